@@ -1,0 +1,55 @@
+//! The `nerode` command line, as a library so that the Python package can ship it too.
+
+mod commands;
+mod console;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use crate::console::Console;
+
+/// What did this model learn? Find the smallest automaton that explains a sequence classifier,
+/// the words on which the two differ, and an error bound that holds.
+#[derive(Parser)]
+#[command(name = "nerode", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Print the result as one JSON object.
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+}
+
+/// How a command ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// With a result.
+    Done = 0,
+    /// With a difference or a violation.
+    Differs = 1,
+    /// Without a result, on bad input.
+    BadInput = 2,
+    /// With a comparison that was cut short.
+    Inconclusive = 3,
+}
+
+/// Any failure of a command. Its message is all that the user sees.
+type Failure = Box<dyn std::error::Error>;
+
+/// Runs a command line, the program's name first, and returns its exit code.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { Exit::BadInput } else { Exit::Done } as u8;
+        }
+    };
+    let console = Console::new(cli.json);
+    let exit = cli.command.run(&console).unwrap_or_else(|failure| {
+        console.note(format_args!("error: {failure}"));
+        Exit::BadInput
+    });
+    exit as u8
+}

@@ -1,0 +1,14 @@
+//! Sizes past which input is refused. `docs/formats.md` lists them for users.
+
+/// Symbols in an alphabet.
+pub const MAX_SYMBOLS: usize = 65_535;
+/// Symbols in a word.
+pub const MAX_WORD_LENGTH: usize = 10_000;
+/// States in an automaton.
+pub const MAX_STATES: usize = 1_000_000;
+/// States times symbols in an automaton.
+pub const MAX_TRANSITIONS: usize = 100_000_000;
+/// Bytes in an input file.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// Bytes of words and answers that one run remembers.
+pub const MAX_ANSWER_CACHE_BYTES: usize = 2 << 30;

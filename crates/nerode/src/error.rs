@@ -1,0 +1,27 @@
+use nerode_core::{AlphabetError, DfaError, OracleError};
+
+/// Why a job gave no result. The message names the cause and the cure.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option is out of range, or does not fit the others.
+    #[error("{0}")]
+    Options(String),
+    /// The symbols are no alphabet, or a word has an unknown one.
+    #[error(transparent)]
+    Alphabet(#[from] AlphabetError),
+    /// An automaton is malformed or too large.
+    #[error(transparent)]
+    Dfa(#[from] DfaError),
+    /// The model failed while it was asked.
+    #[error(transparent)]
+    Oracle(#[from] OracleError),
+}
+
+/// The result of a job.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Refuses the options with `message` unless `holds`.
+pub(crate) fn require(holds: bool, message: impl Into<String>) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Options(message.into())) }
+}

@@ -1,0 +1,19 @@
+//! What did this model learn? nerode answers with the smallest automaton that explains a sequence
+//! classifier, the words on which the two differ, and an error bound that holds.
+//!
+//! Each job is one function, with one options type and one result type. The command line and the
+//! Python package are thin shells over them.
+
+mod error;
+
+mod model;
+
+mod run;
+
+pub use error::{Error, Result};
+pub use model::Model;
+pub use nerode_core::{
+    Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
+    Stop, Symbol, WeightedSample, WordBatch, limits,
+};
+pub use run::RunOptions;

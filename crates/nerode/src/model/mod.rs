@@ -1,0 +1,50 @@
+//! The classifiers that jobs ask.
+
+use std::sync::Arc;
+
+use nerode_core::{Alphabet, Budget, Oracle, OracleError};
+
+use crate::Result;
+
+type Open = dyn Fn(&Budget) -> std::result::Result<Box<dyn Oracle>, OracleError> + Send + Sync;
+
+/// A sequence classifier. It is shared and immutable; each run opens its own [`Oracle`] over it.
+#[derive(Clone)]
+pub struct Model {
+    alphabet: Alphabet,
+    backend: &'static str,
+    description: String,
+    open: Arc<Open>,
+}
+
+impl Model {
+    /// A model of your own. `backend` names its kind in results, and `open` starts one run's oracle.
+    pub fn custom(
+        alphabet: Alphabet,
+        backend: &'static str,
+        description: impl Into<String>,
+        open: impl Fn(&Budget) -> std::result::Result<Box<dyn Oracle>, OracleError> + Send + Sync + 'static,
+    ) -> Self {
+        Self { alphabet, backend, description: description.into(), open: Arc::new(open) }
+    }
+
+    /// The symbols of its words.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    /// What runs it, such as `native` or `general`.
+    pub fn backend(&self) -> &'static str {
+        self.backend
+    }
+
+    /// One line on what it is and how it is fed.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// Opens an oracle for one run. A call that hangs ends with `budget`.
+    pub fn oracle(&self, budget: &Budget) -> Result<Box<dyn Oracle>> {
+        Ok((self.open)(budget)?)
+    }
+}
