@@ -51,7 +51,9 @@ impl Console {
     /// Prints a job's result: its JSON under `--json`, else its summary for people.
     pub fn result(&self, result: &(impl serde::Serialize + Display)) -> Result<(), Failure> {
         self.print(|out| match self.json {
-            true => serde_json::to_writer(&mut *out, result).map_err(io::Error::from).and_then(|()| writeln!(out)),
+            true => {
+                serde_json::to_writer(&mut *out, result).map_err(io::Error::from).and_then(|()| writeln!(out))
+            }
             false => write!(out, "{result}"),
         })
     }

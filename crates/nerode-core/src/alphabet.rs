@@ -89,7 +89,10 @@ impl Alphabet {
     }
 
     /// The word with these names.
-    pub fn word(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Symbol>, AlphabetError> {
+    pub fn word(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Symbol>, AlphabetError> {
         names.into_iter().map(|name| self.symbol(name.as_ref())).collect()
     }
 

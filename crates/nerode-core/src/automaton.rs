@@ -93,7 +93,8 @@ impl TryFrom<Table> for Automaton {
 mod tests {
     use super::*;
 
-    const EVEN_ONES: &str = r#"{"alphabet":["0","1"],"initial":0,"accepting":[0],"transitions":[[0,1],[1,0]]}"#;
+    const EVEN_ONES: &str =
+        r#"{"alphabet":["0","1"],"initial":0,"accepting":[0],"transitions":[[0,1],[1,0]]}"#;
 
     #[test]
     fn json_round_trips_and_bad_states_are_named() {
@@ -105,7 +106,8 @@ mod tests {
 
     #[test]
     fn another_initial_state_keeps_the_language() {
-        let odd: Automaton = serde_json::from_str(&EVEN_ONES.replace(r#"initial":0"#, r#"initial":1"#)).unwrap();
+        let odd: Automaton =
+            serde_json::from_str(&EVEN_ONES.replace(r#"initial":0"#, r#"initial":1"#)).unwrap();
         assert_eq!((odd.accepts(["1"]), odd.accepts(["0"])), (Ok(true), Ok(false)));
     }
 

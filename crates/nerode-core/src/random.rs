@@ -31,7 +31,12 @@ pub fn word(rng: &mut Rng, symbols: usize, length: usize, out: &mut Vec<Symbol>)
 }
 
 /// Words of the `uniform` distribution: a uniform length, then uniform symbols.
-pub fn uniform_words(rng: &mut Rng, symbols: usize, lengths: RangeInclusive<usize>, count: usize) -> WordBatch {
+pub fn uniform_words(
+    rng: &mut Rng,
+    symbols: usize,
+    lengths: RangeInclusive<usize>,
+    count: usize,
+) -> WordBatch {
     let mut words = WordBatch::new();
     for _ in 0..count {
         let length = rng.random_range(lengths.clone());
@@ -42,7 +47,13 @@ pub fn uniform_words(rng: &mut Rng, symbols: usize, lengths: RangeInclusive<usiz
 
 /// Appends `word` to `out` with one symbol replaced, inserted or deleted. A length within
 /// `lengths` stays within them.
-pub fn edit(rng: &mut Rng, symbols: usize, word: &[Symbol], lengths: &RangeInclusive<usize>, out: &mut Vec<Symbol>) {
+pub fn edit(
+    rng: &mut Rng,
+    symbols: usize,
+    word: &[Symbol],
+    lengths: &RangeInclusive<usize>,
+    out: &mut Vec<Symbol>,
+) {
     let (removed, added) = match rng.random_range(0..3) {
         0 if word.len() < *lengths.end() => (0, 1),
         1 if word.len() > *lengths.start() => (1, 0),

@@ -7,7 +7,9 @@ use crate::{Cli, Exit, Failure};
 
 /// Print the completion script for a shell.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  nerode completions bash > ~/.local/share/bash-completion/completions/nerode")]
+#[command(
+    after_help = "Example:\n  nerode completions bash > ~/.local/share/bash-completion/completions/nerode"
+)]
 pub struct Args {
     /// The shell.
     shell: clap_complete::Shell,

@@ -17,7 +17,10 @@ impl Dfa {
             members.clear();
             members.extend_from_slice(blocks.members(splitter));
             for symbol in 0..dfa.symbols {
-                members.iter().flat_map(|&state| sources.leading_to(state, symbol)).for_each(|&q| blocks.mark(q));
+                members
+                    .iter()
+                    .flat_map(|&state| sources.leading_to(state, symbol))
+                    .for_each(|&q| blocks.mark(q));
                 blocks.split_marked();
             }
             splitter += 1;

@@ -55,7 +55,12 @@ impl Dfa {
 
     /// Checks a table from outside, with a row of `symbols` targets for each flag of `accepting`.
     /// State `initial` swaps its number with state 0.
-    pub fn new(symbols: usize, initial: StateId, next: Vec<StateId>, accepting: Vec<bool>) -> Result<Self, DfaError> {
+    pub fn new(
+        symbols: usize,
+        initial: StateId,
+        next: Vec<StateId>,
+        accepting: Vec<bool>,
+    ) -> Result<Self, DfaError> {
         let states = accepting.len();
         Self::check_size(states, symbols)?;
         if symbols == 0 || next.len() != states * symbols {
@@ -65,9 +70,22 @@ impl Dfa {
         if let Some(&state) = next.iter().chain([&initial]).find(|&&state| state as usize >= states) {
             return Err(DfaError::NoSuchState { state, states });
         }
-        let swap = |state| if state == initial { 0 } else if state == 0 { initial } else { state };
+        let swap = |state| {
+            if state == initial {
+                0
+            } else if state == 0 {
+                initial
+            } else {
+                state
+            }
+        };
         let table = Self { symbols, next, accepting };
-        Ok(Self::from_fn(symbols, states, |q, a| swap(table.step(swap(q), a)), |q| table.is_accepting(swap(q))))
+        Ok(Self::from_fn(
+            symbols,
+            states,
+            |q, a| swap(table.step(swap(q), a)),
+            |q| table.is_accepting(swap(q)),
+        ))
     }
 
     /// Refuses a size past the limits, before its memory is taken.
@@ -102,7 +120,12 @@ impl Dfa {
     /// A uniformly random table, which need not be minimal.
     pub fn random(rng: &mut Rng, symbols: usize, states: usize) -> Self {
         let accepting: Vec<bool> = (0..states).map(|_| rng.random()).collect();
-        Self::from_fn(symbols, states, |_, _| rng.random_range(0..states as StateId), |q| accepting[q as usize])
+        Self::from_fn(
+            symbols,
+            states,
+            |_, _| rng.random_range(0..states as StateId),
+            |q| accepting[q as usize],
+        )
     }
 
     /// The number of symbols.

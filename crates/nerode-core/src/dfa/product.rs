@@ -9,7 +9,7 @@ impl Dfa {
     pub fn product(&self, other: &Self, combine: impl Fn(bool, bool) -> bool) -> Result<Self, DfaError> {
         assert_eq!(self.symbols, other.symbols, "one alphabet");
         let mut pairs = vec![(Self::INITIAL, Self::INITIAL)];
-        let mut numbers = HashMap::from([(pairs[0], 0)]);
+        let mut numbers: HashMap<_, _> = HashMap::from([(pairs[0], 0)]);
         let (mut next, mut accepting) = (Vec::new(), Vec::new());
         while let Some(&(left, right)) = pairs.get(accepting.len()) {
             Self::check_size(pairs.len(), self.symbols)?;
