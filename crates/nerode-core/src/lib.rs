@@ -4,6 +4,7 @@ mod alphabet;
 mod automaton;
 mod budget;
 mod cache;
+pub mod child;
 mod dfa;
 pub mod limits;
 mod oracle;
