@@ -1,8 +1,8 @@
 use std::ops::RangeInclusive;
 
 use super::{Dfa, StateId};
-use crate::Symbol;
 use crate::random::{self, IndexedRandom, Rng};
+use crate::{Symbol, WordBatch};
 
 /// Draws words that a DFA accepts: a uniform length among those that have such a word, then at
 /// each step a uniform symbol among those that can still end in acceptance.
@@ -43,6 +43,13 @@ impl Walker {
     pub fn walk(&self, rng: &mut Rng, out: &mut Vec<Symbol>) {
         let length = *self.lengths.choose(rng).expect("a walker has a length");
         self.finish(rng, Dfa::INITIAL, length, out);
+    }
+
+    /// `count` independent walks.
+    pub fn walks(&self, rng: &mut Rng, count: usize) -> WordBatch {
+        let mut words = WordBatch::new();
+        (0..count).for_each(|_| words.push_with(|out| self.walk(rng, out)));
+        words
     }
 
     /// Appends `length` symbols that lead from `state` to acceptance; [`Self::can_finish`] must hold.

@@ -1,0 +1,141 @@
+//! Error bounds from fresh, independent draws. `docs/guarantee.md` states the rules.
+
+mod binomial;
+mod bound;
+mod reserve;
+
+pub use binomial::{clopper_pearson, draws_needed};
+pub use bound::{Bound, Distribution, Guarantee, Tally, percent};
+pub use reserve::{DEFAULT_DRAWS, Reserve};
+
+use std::ops::RangeInclusive;
+
+use nerode_core::{CachedOracle, Dfa, OracleError, Stop, Walker, WordBatch, random};
+
+use crate::Labelled;
+
+/// An interruption costs at most one of this many blocks.
+const BLOCKS: usize = 16;
+
+/// Independent draws from one distribution, with the model's answers. Repeats, and words that were
+/// used in learning, all count: to filter them would change the distribution.
+#[derive(Clone, Debug)]
+pub struct Draws {
+    distribution: Distribution,
+    description: String,
+    labelled: Labelled,
+    stopped: Option<Stop>,
+}
+
+impl Draws {
+    /// Asks about `words`, which `description` names in a bound's sentence. If the budget ends, only
+    /// whole blocks count, in draw order: a cut batch would hold just the short words.
+    pub fn ask(
+        oracle: &mut CachedOracle<'_>,
+        distribution: Distribution,
+        description: String,
+        words: &WordBatch,
+    ) -> Result<Self, OracleError> {
+        let mut draws = Self { distribution, description, labelled: Labelled::default(), stopped: None };
+        while draws.labelled.len() < words.len() && draws.stopped.is_none() {
+            let done = draws.labelled.len();
+            oracle.budget().report("certifying", done as u64, Some(words.len() as u64), "draws");
+            let block = (done..words.len()).take(words.len().div_ceil(BLOCKS)).map(|i| &words[i]).collect();
+            match Labelled::ask(oracle, block) {
+                Ok(block) => draws.labelled.extend(block.iter()),
+                Err(error) => draws.stopped = Some(error.into_stop()?),
+            }
+        }
+        Ok(draws)
+    }
+
+    /// Draws from the `uniform` distribution.
+    pub fn uniform(
+        oracle: &mut CachedOracle<'_>,
+        symbols: usize,
+        lengths: &RangeInclusive<usize>,
+        count: usize,
+        seed: u64,
+    ) -> Result<Self, OracleError> {
+        let rng = &mut random::stream(seed, "certify uniform");
+        let words = random::uniform_words(rng, symbols, lengths.clone(), count);
+        let description =
+            format!("uniformly random words of {} to {} symbols", lengths.start(), lengths.end());
+        Self::ask(oracle, Distribution::Uniform, description, &words)
+    }
+
+    /// Draws from the `accepted` distribution of `dfa`; `None` if it accepts no word of these lengths.
+    pub fn accepted(
+        oracle: &mut CachedOracle<'_>,
+        dfa: &Dfa,
+        lengths: &RangeInclusive<usize>,
+        count: usize,
+        seed: u64,
+    ) -> Result<Option<Self>, OracleError> {
+        let Some(walker) = Walker::new(dfa, lengths.clone()) else { return Ok(None) };
+        let words = walker.walks(&mut random::stream(seed, "certify accepted"), count);
+        let description = format!(
+            "random words of {} to {} symbols that the automaton accepts",
+            lengths.start(),
+            lengths.end()
+        );
+        Self::ask(oracle, Distribution::Accepted, description, &words).map(Some)
+    }
+
+    /// The distribution that they came from.
+    pub fn distribution(&self) -> Distribution {
+        self.distribution
+    }
+
+    /// The draws that count.
+    pub fn labelled(&self) -> &Labelled {
+        &self.labelled
+    }
+
+    /// Why there are fewer draws than planned, if so.
+    pub fn stopped(&self) -> Option<Stop> {
+        self.stopped
+    }
+
+    /// A bound on the error of `dfa` that fails with probability `delta` at most.
+    /// `dfa` must have been fixed without a look at these draws.
+    pub fn bound(&self, dfa: &Dfa, delta: f64) -> Bound {
+        let (mut accepted, mut rejected) = (Tally::default(), Tally::default());
+        for (word, log_odds) in self.labelled.iter() {
+            let tally = if log_odds > 0.0 { &mut accepted } else { &mut rejected };
+            tally.samples += 1;
+            tally.errors += u64::from(dfa.accepts(word) != (log_odds > 0.0));
+        }
+        Bound::new(&self.description, accepted, rejected, delta)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nerode_core::{Budget, EmptyWord, FnOracle, Symbol};
+
+    use super::*;
+
+    #[test]
+    fn repeats_count_every_time() {
+        let mut model = FnOracle(|word: &[Symbol]| if word == [0] { 1.0 } else { -1.0 });
+        let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        let draws = Draws::uniform(&mut oracle, 2, &(1..=2), 4000, 0).unwrap();
+        let bound = draws.bound(&Dfa::constant(2, false), 0.01);
+        assert_eq!((bound.samples, oracle.queries()), (4000, 6));
+        assert!((0.25..0.29).contains(&bound.bound), "{bound:?}");
+    }
+
+    #[test]
+    fn only_whole_blocks_count_and_none_gives_the_bound_one() {
+        for (cap, samples) in [(250, 200), (99, 0)] {
+            let mut model = FnOracle(|_: &[Symbol]| -1.0);
+            let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+            oracle.limit(&Budget::default(), cap);
+            let draws = Draws::uniform(&mut oracle, 50, &(20..=30), 100 * BLOCKS, 0).unwrap();
+            let bound = draws.bound(&Dfa::constant(50, false), 0.05);
+            assert_eq!((bound.samples, bound.bound == 1.0), (samples, samples == 0));
+            assert_eq!(draws.stopped(), Some(Stop::MaxQueries));
+        }
+    }
+}

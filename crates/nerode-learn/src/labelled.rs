@@ -1,0 +1,75 @@
+use nerode_core::{AskError, CachedOracle, Dfa, Symbol, WordBatch};
+
+/// Words with the model's log-odds.
+#[derive(Clone, Debug, Default)]
+pub struct Labelled {
+    words: WordBatch,
+    log_odds: Vec<f32>,
+}
+
+impl Labelled {
+    /// Asks the model about `words`.
+    pub fn ask(oracle: &mut CachedOracle<'_>, words: WordBatch) -> Result<Self, AskError> {
+        Ok(Self { log_odds: oracle.ask(&words)?, words })
+    }
+
+    /// Adds a word.
+    pub fn push(&mut self, word: &[Symbol], log_odds: f32) {
+        self.words.push(word);
+        self.log_odds.push(log_odds);
+    }
+
+    /// The number of words.
+    pub fn len(&self) -> usize {
+        self.log_odds.len()
+    }
+
+    /// Whether there are no words.
+    pub fn is_empty(&self) -> bool {
+        self.log_odds.is_empty()
+    }
+
+    /// The words, in order.
+    pub fn words(&self) -> &WordBatch {
+        &self.words
+    }
+
+    /// Their log-odds, in order.
+    pub fn log_odds(&self) -> &[f32] {
+        &self.log_odds
+    }
+
+    /// Each word with its log-odds.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Symbol], f32)> + Clone {
+        self.words.iter().zip(self.log_odds.iter().copied())
+    }
+
+    /// The words on which `dfa` and the model differ.
+    pub fn errors<'a>(&'a self, dfa: &'a Dfa) -> impl Iterator<Item = (&'a [Symbol], f32)> {
+        self.iter().filter(|&(word, log_odds)| dfa.accepts(word) != (log_odds > 0.0))
+    }
+
+    /// The share of the words on which they differ; 0 with no words.
+    pub fn error(&self, dfa: &Dfa) -> f64 {
+        self.errors(dfa).count() as f64 / self.len().max(1) as f64
+    }
+
+    /// The share of the words that the model accepts; 0 with no words.
+    pub fn accepted_share(&self) -> f64 {
+        self.log_odds.iter().filter(|&&log_odds| log_odds > 0.0).count() as f64 / self.len().max(1) as f64
+    }
+}
+
+impl<'a> Extend<(&'a [Symbol], f32)> for Labelled {
+    fn extend<I: IntoIterator<Item = (&'a [Symbol], f32)>>(&mut self, rows: I) {
+        rows.into_iter().for_each(|(word, log_odds)| self.push(word, log_odds));
+    }
+}
+
+impl<'a> FromIterator<(&'a [Symbol], f32)> for Labelled {
+    fn from_iter<I: IntoIterator<Item = (&'a [Symbol], f32)>>(rows: I) -> Self {
+        let mut labelled = Self::default();
+        labelled.extend(rows);
+        labelled
+    }
+}

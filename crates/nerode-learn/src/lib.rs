@@ -1,0 +1,11 @@
+//! Everything that asks an oracle: learners, discovery, witness search and the certificate.
+
+mod certificate;
+
+mod labelled;
+
+pub use certificate::{
+    Bound, DEFAULT_DRAWS, Distribution, Draws, Guarantee, Reserve, Tally, clopper_pearson, draws_needed,
+    percent,
+};
+pub use labelled::Labelled;
