@@ -3,9 +3,11 @@
 mod certificate;
 
 mod labelled;
+mod learner;
 
 pub use certificate::{
     Bound, DEFAULT_DRAWS, Distribution, Draws, Guarantee, Reserve, Tally, clopper_pearson, draws_needed,
     percent,
 };
 pub use labelled::Labelled;
+pub use learner::{LStar, Learner, Limits, Sifting, TreeLearner, without_unspecified};

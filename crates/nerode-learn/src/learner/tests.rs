@@ -1,0 +1,161 @@
+//! One suite that every learner passes.
+
+use std::ops::RangeInclusive;
+
+use nerode_core::random::{RngExt, stream};
+use nerode_core::{Budget, EmptyWord, Oracle, OracleError};
+
+use super::*;
+
+/// A model that follows a DFA on the lengths that it takes.
+struct Target(Dfa, RangeInclusive<usize>);
+
+impl Oracle for Target {
+    fn log_odds(&mut self, words: &WordBatch, out: &mut Vec<f32>) -> Result<(), OracleError> {
+        assert!(words.iter().all(|word| self.1.contains(&word.len())));
+        out.extend(words.iter().map(|word| if self.0.accepts(word) { 1.0 } else { -1.0 }));
+        Ok(())
+    }
+
+    fn lengths(&self) -> RangeInclusive<usize> {
+        self.1.clone()
+    }
+}
+
+fn learners(symbols: usize) -> [Box<dyn Learner>; 3] {
+    let tree = |sifting| Box::new(TreeLearner::new(symbols, sifting));
+    [Box::new(LStar::new(symbols)), tree(Sifting::Eager), tree(Sifting::OnDemand)]
+}
+
+fn random_targets() -> impl Iterator<Item = Dfa> {
+    (0..60).map(|seed| {
+        let rng = &mut stream(seed, "target");
+        let (symbols, states) = (rng.random_range(1..5), rng.random_range(1..30));
+        Dfa::random(rng, symbols, states).minimized()
+    })
+}
+
+/// The words of `dfa` with these lengths. An end of 1,000 stands for none.
+fn restricted(dfa: &Dfa, lengths: &RangeInclusive<usize>) -> Dfa {
+    let last = if *lengths.end() < 1000 { lengths.end() + 1 } else { *lengths.start() };
+    let step = |length: StateId, _| (length + 1).min(last as StateId);
+    let counter = Dfa::from_fn(dfa.symbols(), last + 1, step, |length| lengths.contains(&(length as usize)));
+    dfa.product(&counter, |left, right| left && right).unwrap()
+}
+
+fn difference(left: &Dfa, right: &Dfa, lengths: &RangeInclusive<usize>) -> Option<Vec<Symbol>> {
+    restricted(&left.product(right, |left, right| left != right).unwrap(), lengths).shortest_accepted()
+}
+
+/// Learns with a perfect teacher, and checks each hypothesis on the way.
+fn learn(
+    learner: &mut dyn Learner,
+    oracle: &mut CachedOracle<'_>,
+    target: &Dfa,
+    limits: Limits,
+) -> Asked<()> {
+    learner.start(oracle, limits)?;
+    let lengths = usize::from(!oracle.is_specified(0))..=*oracle.lengths().end();
+    while let Some(word) = difference(learner.hypothesis(), target, &lengths) {
+        learner.refine(oracle, &word, limits)?;
+        let hypothesis = learner.hypothesis();
+        assert_eq!(hypothesis.accepts(&word), target.accepts(&word));
+        assert!(hypothesis.state_ids().all(|q| hypothesis.run(Dfa::INITIAL, learner.access_word(q)) == q));
+    }
+    Ok(())
+}
+
+fn for_each_case(empty_word: EmptyWord, test: impl Fn(&mut dyn Learner, &mut CachedOracle<'_>, &Dfa)) {
+    for target in random_targets() {
+        for mut learner in learners(target.symbols()) {
+            let mut model = Target(target.clone(), 0..=1000);
+            test(&mut *learner, &mut CachedOracle::new(&mut model, empty_word, &Budget::default()), &target);
+        }
+    }
+}
+
+#[test]
+fn a_perfect_teacher_leads_to_the_minimal_dfa() {
+    for_each_case(EmptyWord::Ask, |learner, oracle, target| {
+        learn(learner, oracle, target, Limits::default()).unwrap();
+        assert_eq!(&learner.hypothesis().reachable_from(Dfa::INITIAL), target);
+        assert_eq!(learner.hypothesis().states(), target.states());
+    });
+}
+
+#[test]
+fn an_unspecified_empty_word_costs_no_state() {
+    for_each_case(EmptyWord::Unspecified, |learner, oracle, target| {
+        learner.refine(oracle, &[], Limits::default()).unwrap();
+        learn(learner, oracle, target, Limits::default()).unwrap();
+        let reduced = without_unspecified(learner.hypothesis(), oracle);
+        assert!(reduced.states() <= target.states());
+        assert_eq!(difference(&reduced, target, &(1..=1000)), None);
+    });
+}
+
+#[test]
+fn limits_are_hard_and_learning_resumes_after_each() {
+    for_each_case(EmptyWord::Ask, |learner, oracle, target| {
+        for allowed in 1.. {
+            let limits = Limits { max_states: 1 + allowed / 9, max_query_length: 1 + allowed / 13 };
+            oracle.limit(&Budget::default(), 5 * allowed as u64);
+            let outcome = learn(learner, oracle, target, limits);
+            assert!(learner.hypothesis().states() <= limits.max_states);
+            assert!(oracle.history().0.longest() <= limits.max_query_length);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        assert!(learner.hypothesis().same_language(target));
+    });
+}
+
+#[test]
+fn states_for_words_of_other_lengths_are_removed() {
+    for target in random_targets() {
+        for lengths in [3..=1000, 0..=4, 1..=9, 2..=70] {
+            let mut model = Target(target.clone(), lengths.clone());
+            let oracle = CachedOracle::new(&mut model, EmptyWord::Ask, &Budget::default());
+            let seen = restricted(&target, &lengths);
+            let reduced = without_unspecified(&seen, &oracle);
+            assert_eq!(difference(&reduced, &target, &lengths), None);
+            assert!(reduced.states() <= if *lengths.start() == 0 { target.states() } else { seen.states() });
+        }
+    }
+}
+
+#[test]
+fn a_model_of_bounded_length_gives_its_language_at_its_true_size() {
+    let thirds = Dfa::from_fn(2, 3, |state, symbol| (state + StateId::from(symbol)) % 3, |state| state == 0);
+    for lengths in [1..=12, 3..=12, 3..=1000] {
+        let mut model = Target(thirds.clone(), lengths.clone());
+        let oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        assert_eq!(without_unspecified(&restricted(&thirds, &lengths), &oracle), thirds, "{lengths:?}");
+    }
+}
+
+#[test]
+fn ten_thousand_states_are_learned() {
+    let rng = &mut stream(0, "large");
+    let target = Dfa::random(rng, 2, 13_000).minimized();
+    let words = nerode_core::random::uniform_words(rng, 2, 30..=40, 60_000);
+    for mut learner in learners(2) {
+        let mut model = Target(target.clone(), 0..=1000);
+        let oracle = &mut CachedOracle::new(&mut model, EmptyWord::Ask, &Budget::default());
+        words.iter().for_each(|word| learner.refine(oracle, word, Limits::default()).unwrap());
+        assert!((10_000..=target.states()).contains(&learner.hypothesis().states()));
+    }
+}
+
+#[test]
+fn sifting_on_demand_does_not_pay_for_unused_symbols() {
+    let step = |state: StateId, symbol| if StateId::from(symbol) == 7 * state { state + 1 } else { 11 };
+    let target = Dfa::from_fn(1000, 12, |state, symbol| step(state, symbol).min(11), |state| state == 10);
+    let mut model = Target(target.clone(), 0..=1000);
+    let oracle = &mut CachedOracle::new(&mut model, EmptyWord::Ask, &Budget::default());
+    let (mut learner, word) =
+        (TreeLearner::new(1000, Sifting::OnDemand), target.shortest_accepted().unwrap());
+    learner.refine(oracle, &word, Limits::default()).unwrap();
+    assert!(learner.hypothesis().accepts(&word) && oracle.queries() < 200);
+}
