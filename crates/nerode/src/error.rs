@@ -13,6 +13,9 @@ pub enum Error {
     /// An automaton is malformed or too large.
     #[error(transparent)]
     Dfa(#[from] DfaError),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] nerode_formats::Error),
     /// The model failed while it was asked.
     #[error(transparent)]
     Oracle(#[from] OracleError),

@@ -16,4 +16,5 @@ pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,
 };
+pub use nerode_formats as formats;
 pub use run::RunOptions;

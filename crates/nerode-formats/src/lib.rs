@@ -1,0 +1,20 @@
+//! Files in and out: automata, word lists, samples and vocabularies.
+//!
+//! Each `read_*` function takes a path, where `-` is standard input, and fails with an [`Error`]
+//! that names the file, the line and the cure. `docs/formats.md` describes the formats.
+
+mod error;
+mod output;
+mod sample;
+mod spelling;
+mod text;
+mod vocabulary;
+mod words;
+
+pub use error::{Error, Result};
+pub use output::Output;
+pub use sample::{Sample, SampleFormat, ValueKind, read_sample};
+pub use spelling::SymbolMode;
+pub use text::read_text;
+pub use vocabulary::{Vocabulary, read_vocabulary};
+pub use words::{WordList, read_word_list, read_words};

@@ -1,0 +1,182 @@
+//! CSV and TSV as people save them: any usual delimiter, a title above the header, other columns.
+
+use csv::StringRecord;
+use nerode_core::Alphabet;
+
+use super::Rows;
+use super::value::{ValueKind, number};
+use crate::error::quoted;
+use crate::spelling::{SymbolMode, Symbols, spell};
+use crate::text::{filled_lines, lines};
+use crate::{Error, Result};
+
+const DELIMITERS: [u8; 4] = *b"\t,;|";
+/// How many lines are searched for the header, or inspected in a table without one.
+const OPENING_LINES: usize = 50;
+/// Names for the column of words, the likeliest first. All but the first need a column of values.
+const WORD_COLUMNS: [&str; 7] = ["word", "words", "string", "sequence", "trace", "input", "text"];
+
+/// Where a table has its words and their values.
+pub(crate) struct Layout {
+    delimiter: u8,
+    /// The header's line and cells.
+    header: Option<(usize, StringRecord)>,
+    word: usize,
+    /// Every column of values, labels first. The first is read.
+    values: Vec<(ValueKind, usize)>,
+}
+
+impl Layout {
+    /// The layout of a table that must have values; `None` if the text is no table.
+    pub fn of_sample(text: &str) -> Result<Option<Self>> {
+        let Some(layout) = Self::with_header(text) else {
+            return Ok(Self::without_header(text, &DELIMITERS));
+        };
+        let fault = match layout.values.len() {
+            0 => "has no column of values; name one `label`, `confidence` or `probability`",
+            1 => return Ok(Some(layout)),
+            _ => "has several of `label`, `confidence` and `probability`; keep one, and rename the others",
+        };
+        Err(Error::new(format!("the header {fault}")).at(layout.header_line()))
+    }
+
+    /// The layout, where the text could also be a plain list of words over `alphabet`.
+    pub fn among_words(text: &str, alphabet: &Alphabet, named_as_table: bool) -> Option<Self> {
+        let is_symbol = |name: &str| alphabet.find(name).is_some();
+        let is_word = |cell: &str| is_symbol(cell) || cell.split_inclusive(|_| true).all(is_symbol);
+        let headed = Self::with_header(text).filter(|layout| {
+            let lone_word = |(_, cells): &(usize, StringRecord)| cells.len() == 1 && is_word(&cells[0]);
+            named_as_table || !layout.header.as_ref().is_some_and(lone_word)
+        });
+        let in_no_symbol = |&byte: &u8| !alphabet.names().iter().any(|name| name.contains(char::from(byte)));
+        let delimiters: Vec<u8> = DELIMITERS.into_iter().filter(in_no_symbol).collect();
+        headed.or_else(|| Self::without_header(text, &delimiters))
+    }
+
+    fn with_header(text: &str) -> Option<Self> {
+        let opening = lines(text).filter(|(_, line)| !line.trim().is_empty()).take(OPENING_LINES);
+        let candidates = opening.flat_map(|(number, line)| {
+            let present = DELIMITERS.into_iter().filter(|delimiter| line.as_bytes().contains(delimiter));
+            present.chain([b',']).filter_map(move |delimiter| Self::from_header(number, line, delimiter))
+        });
+        // A title may say "word" too, so a line that also names a column of values wins.
+        candidates.min_by_key(|layout| layout.values.is_empty())
+    }
+
+    fn from_header(number: usize, line: &str, delimiter: u8) -> Option<Self> {
+        if !line.contains(char::is_alphabetic) {
+            return None;
+        }
+        let cells = reader(line, delimiter).into_records().next()?.ok()?;
+        let names: Vec<String> = cells.iter().map(column_name).collect();
+        let kinds = names.iter().enumerate().filter_map(|(at, name)| Some((ValueKind::of_column(name)?, at)));
+        let mut values: Vec<_> = kinds.collect();
+        values.sort_by_key(|&(kind, _)| kind != ValueKind::Label);
+        let allowed = if values.is_empty() { &WORD_COLUMNS[..1] } else { &WORD_COLUMNS[..] };
+        let word = allowed.iter().find_map(|wanted| names.iter().position(|name| name == wanted))?;
+        Some(Self { delimiter, header: Some((number, cells)), word, values })
+    }
+
+    /// Rows of a word and then a value, of the narrowest kind that holds the values.
+    fn without_header(text: &str, delimiters: &[u8]) -> Option<Self> {
+        let (_, first) = lines(text).find(|(_, line)| !line.trim().is_empty())?;
+        delimiters.iter().filter(|delimiter| first.as_bytes().contains(delimiter)).find_map(|&delimiter| {
+            let records = || reader(text, delimiter).into_records().flatten().filter(|row| !is_blank(row));
+            let value = |row: StringRecord| number(row.get(1).filter(|_| row.len() == 2)?.trim());
+            records().take(OPENING_LINES).all(|row| value(row).is_some()).then_some(())?;
+            let values: Vec<f64> = records().filter_map(value).collect();
+            let values = vec![(ValueKind::infer(values.into_iter()), 1)];
+            Some(Self { delimiter, header: None, word: 0, values })
+        })
+    }
+
+    fn header_line(&self) -> usize {
+        self.header.as_ref().map_or(0, |&(line, _)| line)
+    }
+
+    pub fn parse(&self, text: &str, symbols: &mut Symbols<'_>, mode: SymbolMode) -> Result<Rows> {
+        let skipped: usize = lines(text).take(self.header_line()).map(|(_, line)| line.len() + 1).sum();
+        let body = text.get(skipped..).unwrap_or_default();
+        let mut reader = reader(body, self.delimiter);
+        let mut rows =
+            Rows { kind: self.values.first().map(|value| value.0).unwrap_or_default(), ..Rows::default() };
+        let (mut record, mut cells, mut ends) = (StringRecord::new(), String::new(), vec![0]);
+        while reader.read_record(&mut record).map_err(Error::new)? {
+            if is_blank(&record) || self.is_remark(&record) {
+                continue;
+            }
+            let line = self.header_line() + first_line(body, &record);
+            rows.confidences.push(self.confidence(&record).map_err(|error| error.at(line))?);
+            rows.lines.push(line);
+            cells.push_str(unquoted(record.get(self.word).unwrap_or_default()));
+            ends.push(cells.len());
+        }
+        let words = ends.windows(2).map(|ends| &cells[ends[0]..ends[1]]);
+        rows.words = spell(rows.lines.iter().copied().zip(words), symbols, mode)?;
+        Ok(rows)
+    }
+
+    /// A comment, or the header again, as in files that were joined.
+    fn is_remark(&self, record: &StringRecord) -> bool {
+        let is_comment = !self.values.is_empty() && record.len() == 1 && record[0].starts_with('#');
+        is_comment || self.header.as_ref().is_some_and(|(_, cells)| cells.len() > 1 && cells == record)
+    }
+
+    fn confidence(&self, record: &StringRecord) -> Result<Option<f64>> {
+        let width = self.header.as_ref().map_or(2, |(_, cells)| cells.len());
+        if record.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
+            return Err(Error::new(format!(
+                "the row has {} cells, not {width}; put quotes around a cell that holds {:?}",
+                record.len(),
+                char::from(self.delimiter)
+            )));
+        }
+        let Some(&(kind, column)) = self.values.first() else { return Ok(None) };
+        match unquoted(record.get(column).unwrap_or_default()).trim() {
+            "" => Err(Error::new("the row has no value; fill it in, or delete the row")),
+            cell => kind.parse(cell).map(Some),
+        }
+    }
+}
+
+/// The error for a text that is no sample.
+pub(crate) fn no_header(text: &str) -> Error {
+    let Some((line, first)) = filled_lines(text).next() else {
+        return Error::new("the file is empty; a sample needs labelled words");
+    };
+    Error::new(format!(
+        "{} is no sample's header; a table needs the columns `word` and one of `label`, `confidence` or \
+         `probability`, and an Abbadingo file starts with the numbers of its words and symbols",
+        quoted(first)
+    ))
+    .at(line)
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes())
+}
+
+/// The reader places a record before the blank lines that it skipped.
+fn first_line(text: &str, record: &StringRecord) -> usize {
+    let Some(position) = record.position() else { return 1 };
+    let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
+    position.line() as usize + blank.count()
+}
+
+fn is_blank(record: &StringRecord) -> bool {
+    record.as_slice().trim().is_empty()
+}
+
+/// The reader leaves the quotes on a cell that has a space before them, as in `1, "0 1"`.
+fn unquoted(cell: &str) -> &str {
+    let inner = || cell.strip_prefix(' ')?.trim().strip_prefix('"')?.strip_suffix('"');
+    inner().unwrap_or(cell)
+}
+
+fn column_name(cell: &str) -> String {
+    cell.trim_matches(|character: char| !character.is_alphanumeric()).to_lowercase()
+}

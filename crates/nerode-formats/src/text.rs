@@ -1,0 +1,113 @@
+//! From a path to text, and from text to numbered lines.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use nerode_core::limits::MAX_FILE_BYTES;
+
+use crate::{Error, Result};
+
+/// The text of a file in UTF-8, or in UTF-16 with its mark, with `\n` for every line's end.
+pub fn read_text(path: &Path) -> Result<String> {
+    read_bytes(path).and_then(decode).map_err(|error| error.in_file(name(path)))
+}
+
+/// Reads a file and parses its text. Any error names the file.
+pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    parse(&read_text(path)?).map_err(|error| error.in_file(name(path)))
+}
+
+/// What messages call the file.
+pub(crate) fn name(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// The extension in lower case; empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Each line with its number, counted from 1.
+#[inline]
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended);
+    (1..).zip(ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]))
+}
+
+/// The lines that are not blank, trimmed, with their numbers.
+pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    lines(text).map(|(number, line)| (number, line.trim())).filter(|(_, line)| !line.is_empty())
+}
+
+/// The number of the line that holds the byte at `offset`.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let failed = |error| Error::io("read it", &error);
+    let (source, size): (Box<dyn Read>, u64) = if path == "-" {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(failed)?;
+        let size = file.metadata().map_err(failed)?.len();
+        (Box::new(file), size)
+    };
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    check_size(source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64)?;
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    match bytes <= MAX_FILE_BYTES {
+        true => Ok(()),
+        false => Err(Error::new(format!("it passes the limit of {} GiB a file", MAX_FILE_BYTES >> 30))),
+    }
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let fault = if malformed { text.find('\u{FFFD}') } else { memchr::memchr(0, text.as_bytes()) };
+    if let Some(offset) = fault {
+        return Err(Error::new("this is not UTF-8 text; save the file as UTF-8").at(line_at(&text, offset)));
+    }
+    Ok(match text {
+        _ if memchr::memchr(b'\r', text.as_bytes()).is_some() => {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        }
+        // A large file is not copied.
+        Cow::Borrowed(same) if same.len() == bytes.len() => String::from_utf8(bytes).map_err(Error::new)?,
+        other => other.into_owned(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_and_line_ends_do_not_show() {
+        let utf16: Vec<u8> = "\u{feff}é\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [utf16, "\u{feff}é\nb".into(), "é\rb".into(), "é\nb".into()] {
+            assert_eq!(decode(bytes).unwrap(), "é\nb");
+        }
+    }
+
+    #[test]
+    fn other_bytes_are_refused_by_line() {
+        assert_eq!(decode(b"a\n\xe9\n".into()).unwrap_err().line(), Some(2));
+        assert_eq!(decode(b"a\0\n\0".into()).unwrap_err().line(), Some(1));
+    }
+
+    #[test]
+    fn the_last_line_needs_no_end() {
+        for text in ["a\n\nb", "a\n\nb\n"] {
+            assert_eq!(lines(text).collect::<Vec<_>>(), [(1, "a"), (2, ""), (3, "b")]);
+        }
+    }
+}
