@@ -4,6 +4,7 @@ mod certificate;
 
 mod labelled;
 mod learner;
+pub mod pac;
 
 pub use certificate::{
     Bound, DEFAULT_DRAWS, Distribution, Draws, Guarantee, Reserve, Tally, clopper_pearson, draws_needed,

@@ -1,0 +1,62 @@
+use nerode_core::random::Rng;
+use nerode_core::{AskError, CachedOracle, Dfa, Symbol, WordSet};
+
+use super::sampler::Sampler;
+use super::teacher::Teacher;
+use crate::Labelled;
+
+/// A sample is drawn and asked in blocks of this many words, which bounds its memory.
+pub(super) const BLOCK: u64 = 1 << 14;
+
+/// What one equivalence query works with.
+pub struct Round<'r, 'm> {
+    /// The hypothesis under test.
+    pub hypothesis: &'r Dfa,
+    /// The model.
+    pub oracle: &'r mut CachedOracle<'m>,
+    /// The run's random stream.
+    pub rng: &'r mut Rng,
+}
+
+impl Round<'_, '_> {
+    /// Whether a word with these log-odds is a counterexample.
+    pub fn is_counterexample(&self, word: &[Symbol], log_odds: f32) -> bool {
+        self.hypothesis.accepts(word) != (log_odds > 0.0)
+    }
+}
+
+/// An equivalence query by sampling.
+pub trait Equivalence {
+    /// A counterexample, unless a new sample of `size` words holds none.
+    fn counterexample(
+        &mut self,
+        round: &mut Round<'_, '_>,
+        size: u64,
+    ) -> Result<Option<Vec<Symbol>>, AskError>;
+}
+
+/// The equivalence query of the thesis: a sampler draws the words, and a teacher makes one
+/// counterexample from the pool of all those in the sample.
+pub struct Sampled<'a> {
+    /// Draws the words.
+    pub sampler: Box<dyn Sampler + 'a>,
+    /// Picks the counterexample.
+    pub teacher: Box<dyn Teacher + 'a>,
+}
+
+impl Equivalence for Sampled<'_> {
+    fn counterexample(
+        &mut self,
+        round: &mut Round<'_, '_>,
+        size: u64,
+    ) -> Result<Option<Vec<Symbol>>, AskError> {
+        let (mut pool, mut seen) = (Labelled::default(), WordSet::new());
+        for drawn in (0..size).step_by(BLOCK as usize) {
+            let words = self.sampler.draw(round.rng, BLOCK.min(size - drawn) as usize);
+            let block = Labelled::ask(round.oracle, words)?;
+            self.sampler.learn(&block);
+            pool.extend(block.errors(round.hypothesis).filter(|(word, _)| seen.insert(word).1));
+        }
+        if pool.is_empty() { Ok(None) } else { self.teacher.select(round, pool).map(Some) }
+    }
+}
