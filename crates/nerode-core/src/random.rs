@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-pub use rand::RngExt;
-use rand::SeedableRng;
 pub use rand::seq::{IndexedRandom, SliceRandom};
+pub use rand::{RngExt, SeedableRng};
 
 use crate::{Symbol, WordBatch};
 
