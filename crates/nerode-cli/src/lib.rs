@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod model_args;
 
 use std::ffi::OsString;
 

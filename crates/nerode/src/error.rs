@@ -16,6 +16,14 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] nerode_formats::Error),
+    /// A model could not be loaded.
+    #[error("{}: {source}", path.display())]
+    Model {
+        /// The model's file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        source: nerode_neural::Error,
+    },
     /// The model failed while it was asked.
     #[error(transparent)]
     Oracle(#[from] OracleError),

@@ -10,11 +10,15 @@ mod model;
 
 mod run;
 
+mod score;
+
 pub use error::{Error, Result};
-pub use model::Model;
+pub use model::{Model, ModelOptions};
 pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,
 };
 pub use nerode_formats as formats;
+pub use nerode_neural::{IdOptions, OutputKind, PadSide};
 pub use run::RunOptions;
+pub use score::{ScoreOptions, ScoreResult, score};

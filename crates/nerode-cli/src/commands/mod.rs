@@ -1,18 +1,21 @@
 //! One module a subcommand.
 
 mod completions;
+mod score;
 
 use crate::console::Console;
 use crate::{Exit, Failure};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Score(score::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         match self {
+            Self::Score(args) => args.run(console),
             Self::Completions(args) => args.run(console),
         }
     }

@@ -1,5 +1,9 @@
 //! The classifiers that jobs ask.
 
+mod onnx;
+
+pub use onnx::ModelOptions;
+
 use std::sync::Arc;
 
 use nerode_core::{Alphabet, Budget, Oracle, OracleError};
@@ -15,6 +19,7 @@ pub struct Model {
     backend: &'static str,
     description: String,
     open: Arc<Open>,
+    onnx: Option<onnx::Loaded>,
 }
 
 impl Model {
@@ -25,7 +30,7 @@ impl Model {
         description: impl Into<String>,
         open: impl Fn(&Budget) -> std::result::Result<Box<dyn Oracle>, OracleError> + Send + Sync + 'static,
     ) -> Self {
-        Self { alphabet, backend, description: description.into(), open: Arc::new(open) }
+        Self { alphabet, backend, description: description.into(), open: Arc::new(open), onnx: None }
     }
 
     /// The symbols of its words.

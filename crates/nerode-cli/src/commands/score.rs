@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use nerode::ScoreOptions;
+use nerode::formats::{SymbolMode, read_words};
+
+use crate::console::Console;
+use crate::model_args::ModelArgs;
+use crate::{Exit, Failure};
+
+/// Print the probability that a model accepts each word.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echo 0110 | nerode score examples/models/tomita3-lstm32.onnx - --alphabet 0,1"
+)]
+pub struct Args {
+    /// An ONNX file.
+    #[arg(value_name = "MODEL")]
+    path: PathBuf,
+    /// A file with one word a line, or a sample; - is standard input.
+    words: PathBuf,
+    /// How a word in the file is split into symbols.
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    symbols: SymbolMode,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    options: ScoreOptions,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        let budget = self.options.run.limited(&console.budget())?;
+        let model = self.model.load(&self.path, &budget, console)?;
+        let words = read_words(&self.words, model.alphabet(), self.symbols)?;
+        console.result(&nerode::score(&model, words, &self.options, &budget)?)?;
+        Ok(Exit::Done)
+    }
+}

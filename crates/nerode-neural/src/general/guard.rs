@@ -1,0 +1,78 @@
+//! Limits that the graph checks on itself while it runs. `rten` cannot be stopped from outside, and a
+//! failed allocation ends the process, so each limit becomes an index that is out of range past it.
+
+use rten_onnx::onnx::{DataType, NodeProto};
+
+use crate::limits::{MAX_LOOP_ROUNDS, MAX_TENSOR_ELEMENTS};
+use crate::onnx::build::{Attribute, Builder};
+use crate::onnx::graph::{self, Node};
+
+const ROUNDS: &str = "nerode-limit-of-rounds";
+const ELEMENTS: &str = "nerode-limit-of-elements";
+
+/// The limit behind a failure of the runtime, if one was.
+pub fn explain(failure: &str) -> Option<String> {
+    if failure.contains(ROUNDS) {
+        Some(format!("a Loop ran past the limit of {MAX_LOOP_ROUNDS} rounds"))
+    } else {
+        failure
+            .contains(ELEMENTS)
+            .then(|| format!("a tensor is over the limit of {MAX_TENSOR_ELEMENTS} numbers"))
+    }
+}
+
+/// The node, made to fail past a limit. What it needs first goes to `builder`.
+pub fn bound(mut node: NodeProto, builder: &mut Builder) -> NodeProto {
+    let sized_by = match (node.op(), node.input.as_slice()) {
+        ("Loop", _) => return bound_rounds(node, builder),
+        ("ConstantOfShape", [shape]) => (0, product(builder, shape)),
+        ("Expand", [_, shape]) => (1, product(builder, shape)),
+        ("Tile" | "OneHot", [data, repeats, ..]) => {
+            let shape = builder.op("Shape", &[data]);
+            let factors = [&shape, repeats].map(|sizes| product(builder, sizes));
+            (1, builder.op("Mul", &[&factors[0], &factors[1]]))
+        }
+        ("Range", [start, limit, step]) => {
+            let [start, limit, step] = [start, limit, step].map(|value| float(builder, value));
+            let span = builder.op("Sub", &[&limit, &start]);
+            (1, builder.op("Div", &[&span, &step]))
+        }
+        _ => return node,
+    };
+    let (input, size) = sized_by;
+    node.input[input] = checked(builder, &node.input[input], &size, MAX_TENSOR_ELEMENTS, ELEMENTS);
+    node
+}
+
+fn bound_rounds(mut node: NodeProto, outer: &mut Builder) -> NodeProto {
+    let body = node.attribute.iter_mut().find_map(|attribute| attribute.g.as_mut());
+    if let Some(body) = body.filter(|body| !body.input.is_empty() && !body.output.is_empty()) {
+        let mut builder = Builder::new(outer.fresh());
+        let round = float(&mut builder, graph::name(&body.input[0]));
+        let go_on = checked(&mut builder, graph::name(&body.output[0]), &round, MAX_LOOP_ROUNDS, ROUNDS);
+        body.output[0].name = Some(go_on);
+        body.node.extend(builder.nodes);
+    }
+    node
+}
+
+fn float(builder: &mut Builder, value: &str) -> String {
+    builder.op_with("Cast", &[value], vec![("to", Attribute::Int(DataType::FLOAT.0.into()))])
+}
+
+fn product(builder: &mut Builder, sizes: &str) -> String {
+    let sizes = float(builder, sizes);
+    builder.op_with("ReduceProd", &[&sizes], vec![("keepdims", Attribute::Int(0))])
+}
+
+/// `value`, by way of a node called `name` that fails where `amount` is over `limit`.
+fn checked(builder: &mut Builder, value: &str, amount: &str, limit: usize, name: &str) -> String {
+    let (limit, scalar) = (builder.float(limit as f32), builder.integers(&[]));
+    let amount = builder.op("Reshape", &[amount, &scalar]);
+    let over = builder.op("Greater", &[&amount, &limit]);
+    let only_item = builder.unsqueeze(value, 0);
+    let output = [format!("{}.{name}", builder.fresh())];
+    builder.node("Gather", &[&only_item, &over], &output, Vec::new());
+    let [output] = output;
+    output
+}

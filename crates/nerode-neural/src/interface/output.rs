@@ -1,0 +1,201 @@
+//! What a graph's output means, read from its last operators.
+
+use hashbrown::HashSet;
+use rten_onnx::onnx::{GraphProto, NodeProto};
+use serde::{Deserialize, Serialize};
+
+use crate::onnx::build::untyped;
+use crate::onnx::graph::{self, Node, Origins};
+use crate::onnx::tensor;
+use crate::{Error, Result};
+
+/// What the numbers that a model gives stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OutputKind {
+    /// Scores before a sigmoid or softmax.
+    Logit,
+    /// From 0 to 1.
+    Probability,
+    /// The logarithm of a probability.
+    LogProbability,
+    /// From -1 to 1, as after a tanh.
+    Signed,
+}
+
+/// The operator that bounds an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Squash {
+    Sigmoid,
+    Softmax,
+    Tanh,
+}
+
+/// The graph's second output: the first as it would be without its squashing, which rounds a
+/// confident answer to 0 or 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Unsquashed {
+    pub squash: Squash,
+    /// The class that the graph picks from a softmax.
+    pub class: Option<usize>,
+}
+
+/// The outputs that a graph has been given.
+#[derive(Clone, Copy, Debug)]
+pub struct Outputs {
+    /// The meaning of the first.
+    pub kind: OutputKind,
+    pub unsquashed: Option<Unsquashed>,
+}
+
+impl Outputs {
+    /// Leaves `graph` with the output `name`, by default its first, and adds the unsquashed one.
+    pub fn prepare(graph: &mut GraphProto, name: Option<&str>, kind: Option<OutputKind>) -> Result<Self> {
+        let names: Vec<&str> = graph.output.iter().map(graph::name).collect();
+        let output = name.map_or(Some(names[0]), |name| names.contains(&name).then_some(name));
+        let output =
+            output.ok_or_else(|| Error::Options(format!("--output-name must be one of {names:?}")))?;
+        let origins = Origins::new(graph);
+        let (moves, last) = trace_back(&origins, output, graph.node.len());
+        let squashing = last.and_then(|last| Squashing::ending_in(&origins, last));
+        let shown = squashing.as_ref().map(|squashing| squashing.kind);
+        let shown = shown.or_else(|| is_score(&origins, output).then_some(OutputKind::Logit));
+        let kind = kind.or(shown).ok_or_else(|| {
+            Error::Options(format!(
+                "the graph ends in {}, which does not show what its output means; give \
+                 --output logit|probability|log-probability|signed",
+                last.map_or("its input", Node::op)
+            ))
+        })?;
+        let mut outputs = vec![untyped(output)];
+        let copy = squashing.filter(|squashing| squashing.kind == kind).map(|s| s.bypass(&origins, &moves));
+        drop(origins);
+        let unsquashed = copy.map(|(unsquashed, nodes)| {
+            outputs.extend(nodes.last().map(|node| untyped(&node.output[0])));
+            graph.node.extend(nodes);
+            unsquashed
+        });
+        graph.output = outputs;
+        Ok(Self { kind, unsquashed })
+    }
+}
+
+/// The nodes that only move numbers on their way to `value`, last first, and the node before them.
+fn trace_back<'g>(
+    origins: &Origins<'g>,
+    value: &str,
+    limit: usize,
+) -> (Vec<&'g NodeProto>, Option<&'g NodeProto>) {
+    let mut moves = Vec::new();
+    let mut last = origins.node(value);
+    while let Some((node, source)) = last.and_then(|node| Some((node, moved(node)?))) {
+        if moves.len() > limit {
+            return (moves, None);
+        }
+        moves.push(node);
+        last = origins.node(source);
+    }
+    (moves, last)
+}
+
+/// The value whose numbers a node picks or rearranges, if that is all that it does.
+fn moved(node: &NodeProto) -> Option<&str> {
+    match node.op() {
+        "Identity" | "Cast" | "Dropout" | "Squeeze" | "Unsqueeze" | "Reshape" | "Flatten" | "Transpose"
+        | "Gather" | "GatherElements" | "GatherND" | "Slice" => node.argument(0),
+        // PyTorch writes `squeeze` on a free axis as a choice between squeezing and not.
+        "If" => {
+            let [first, second] = ["then_branch", "else_branch"].map(|branch| {
+                let mut nodes = node.subgraph(branch)?.node.iter().filter(|node| node.op() != "Constant");
+                nodes.next().filter(|_| nodes.next().is_none()).and_then(moved)
+            });
+            first.filter(|_| first == second)
+        }
+        _ => None,
+    }
+}
+
+/// Whether `value` comes from weighted sums alone, with nothing after them that would bound it.
+fn is_score(origins: &Origins, value: &str) -> bool {
+    let (mut open, mut seen, mut weighted) = (vec![value], HashSet::new(), false);
+    while let Some(node) = open.pop().map(|value| origins.node(value).filter(|_| seen.insert(value))) {
+        let Some(node) = node else { continue };
+        match node.op() {
+            "MatMul" | "Gemm" | "Conv" | "Einsum" | "MatMulInteger" | "FusedMatMul" => weighted = true,
+            "Sigmoid" | "HardSigmoid" | "Softmax" | "LogSoftmax" | "Tanh" | "Exp" | "Log" | "Clip"
+            | "Relu" | "ArgMax" | "Round" | "Sign" | "LSTM" | "GRU" | "RNN" => return false,
+            // These lead to sizes, masks and scales, not to the scores.
+            "Shape" | "Equal" | "Greater" | "Less" | "DynamicQuantizeLinear" => {}
+            _ => match moved(node) {
+                Some(source) => open.push(source),
+                None => open.extend(node.input.iter().map(String::as_str)),
+            },
+        }
+    }
+    weighted
+}
+
+/// The operators at the end of a graph that turn scores into an output of some kind.
+struct Squashing<'g> {
+    kind: OutputKind,
+    squash: Squash,
+    first: &'g NodeProto,
+    last: &'g NodeProto,
+}
+
+impl<'g> Squashing<'g> {
+    fn ending_in(origins: &Origins<'g>, last: &'g NodeProto) -> Option<Self> {
+        use OutputKind::{LogProbability, Probability, Signed};
+        let first = if matches!(last.op(), "Log" | "Exp") { origins.node(last.argument(0)?)? } else { last };
+        let (kind, squash) = match (first.op(), last.op()) {
+            ("Sigmoid", "Sigmoid") => (Probability, Squash::Sigmoid),
+            ("Sigmoid", "Log") => (LogProbability, Squash::Sigmoid),
+            ("Softmax", "Softmax") | ("LogSoftmax", "Exp") => (Probability, Squash::Softmax),
+            ("LogSoftmax", "LogSoftmax") | ("Softmax", "Log") => (LogProbability, Squash::Softmax),
+            ("Tanh", "Tanh") => (Signed, Squash::Tanh),
+            _ => return None,
+        };
+        (first.argument(0).is_some() && !last.output.is_empty()).then_some(Self { kind, squash, first, last })
+    }
+
+    /// Copies of `moves` that start from the scores instead.
+    fn bypass(&self, origins: &Origins, moves: &[&NodeProto]) -> (Unsquashed, Vec<NodeProto>) {
+        let class = moves.last().and_then(|node| self.picked_class(origins, node));
+        let scores = NodeProto {
+            op_type: Some("Identity".into()),
+            input: vec![self.first.input[0].clone()],
+            output: vec![self.last.output[0].clone()],
+            ..Default::default()
+        };
+        let moves = moves.iter().rev().filter(|_| class.is_none());
+        let mut nodes: Vec<NodeProto> = [scores].into_iter().chain(moves.map(|&node| node.clone())).collect();
+        let mut renamed: HashSet<String> = HashSet::new();
+        nodes.iter_mut().for_each(|node| rename(node, &mut renamed));
+        (Unsquashed { squash: self.squash, class }, nodes)
+    }
+
+    /// The class that `node` takes from a softmax, as in `softmax(x)[:, 1]`.
+    fn picked_class(&self, origins: &Origins, node: &NodeProto) -> Option<usize> {
+        let numbers = |input| Some(tensor::values(origins.constant(node.argument(input)?)?));
+        let index = match node.op() {
+            _ if self.squash != Squash::Softmax => return None,
+            "Gather" if node.int("axis", 0) != 0 => numbers(1).filter(|indices| indices.len() == 1)?[0],
+            "Slice" => *numbers(1)?.last()?,
+            _ => return None,
+        };
+        (index >= 0.0).then_some(index as usize)
+    }
+}
+
+/// Gives a copied node, and any inside it, outputs of their own, and points it at the earlier copies.
+fn rename(node: &mut NodeProto, renamed: &mut HashSet<String>) {
+    const SUFFIX: &str = ".unsquashed";
+    for branch in node.attribute.iter_mut().filter_map(|attribute| attribute.g.as_mut()) {
+        branch.node.iter_mut().for_each(|node| rename(node, renamed));
+        branch.output.iter_mut().filter_map(|output| output.name.as_mut()).for_each(|name| *name += SUFFIX);
+    }
+    node.input.iter_mut().filter(|name| renamed.contains(*name)).for_each(|name| *name += SUFFIX);
+    renamed.extend(node.output.iter().filter(|name| !name.is_empty()).cloned());
+    node.output.iter_mut().for_each(|name| *name += SUFFIX);
+    node.name = None;
+}

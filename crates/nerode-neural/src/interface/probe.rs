@@ -1,0 +1,264 @@
+//! Finds a graph's interface by running it. A file does not say which axis is the batch, so each way
+//! to feed it is tried, until one gives every word an answer that the other words cannot change.
+
+use std::ops::RangeInclusive;
+
+use nerode_core::random::{self, Rng};
+use nerode_core::{Symbol, probability};
+
+use super::encoding::Row;
+use super::output::Unsquashed;
+use super::{Axis, Encoding, Feed, Interface, Outputs, Reading, Role, Verdict};
+use crate::error::ensure;
+use crate::general::{Array, Runtime, Workers};
+use crate::{Error, Result, Settings};
+
+/// Words in a trial batch.
+const BATCH: usize = 5;
+/// Lengths of trial words. Convolutions refuse short words, and tables of positions long ones.
+const LENGTHS: [usize; 3] = [6, 40, 2];
+/// A graph that takes words this long is believed to take any.
+const LONG: usize = 600;
+
+/// The trials on one graph.
+pub struct Prober<'a> {
+    pub runtime: &'a Runtime,
+    pub workers: &'a Workers,
+    pub settings: &'a Settings,
+    pub outputs: Outputs,
+}
+
+impl Prober<'_> {
+    /// The first of `feeds` that works, or else why the likeliest does not.
+    pub fn interface(&self, feeds: &[Feed]) -> Result<Interface> {
+        // A graph may declare a free batch and yet hold a size from its example, or mix its words.
+        let singly = feeds.iter().filter(|feed| feed.batch.is_none());
+        let singly = singly.map(|feed| (Feed { batch: Some(1), ..feed.clone() }, true));
+        let mut failure = None;
+        for (feed, is_fallback) in feeds.iter().map(|feed| (feed.clone(), false)).chain(singly) {
+            if is_fallback && matches!(failure, Some(Error::Options(_))) {
+                break;
+            }
+            match self.try_feed(feed, is_fallback) {
+                Ok(interface) => return Ok(interface),
+                Err(Error::Stopped(stop)) => return Err(stop.into()),
+                Err(error @ Error::Options(_))
+                    if !matches!(failure, Some(Error::Options(_))) && self.is_about_output(&error) =>
+                {
+                    failure = Some(error);
+                }
+                Err(error) => drop(failure.get_or_insert(error)),
+            }
+        }
+        Err(failure.expect("there is a feed"))
+    }
+
+    /// Only a feed that has passed the trials gets as far as asking for a class.
+    fn is_about_output(&self, error: &Error) -> bool {
+        error.to_string().contains("--class")
+    }
+
+    fn try_feed(&self, feed: Feed, is_fallback: bool) -> Result<Interface> {
+        let encoding = Encoding::new(self.settings, feed.table, feed.length)?;
+        let mut trial = Trial { prober: self, encoding, feed, rng: random::stream(0, "interface") };
+        if let Some(scores) = self.outputs.unsquashed {
+            let reading = trial.reading(Some(scores), is_fallback);
+            match reading.and_then(|reading| Ok(trial.matches_output(&reading)?.then_some(reading))) {
+                Ok(Some(reading)) => return Ok(trial.finish(reading)),
+                Err(error) if scores.class.is_none() => return Err(error),
+                _ => {}
+            }
+        }
+        let reading = trial.reading(None, is_fallback)?;
+        Ok(trial.finish(reading))
+    }
+
+    /// Whether the graph gives a word of this length an answer.
+    pub fn answers(&self, interface: &Interface, length: usize) -> bool {
+        let symbols = interface.encoding.ids.len();
+        let word: Vec<Symbol> = (0..length).map(|place| (place % symbols) as Symbol).collect();
+        let answer = interface.log_odds(self.runtime, &[&word], self.workers);
+        answer.is_ok_and(|log_odds| length > 0 || !log_odds[0].is_nan())
+    }
+
+    /// Whether the empty word still gives the graph something to read, and gets an answer.
+    pub fn takes_empty_word(&self, interface: &Interface) -> bool {
+        let Interface { encoding, feed, reading } = interface;
+        let is_plainly_padded = feed.length.is_some() && feed.inputs.len() == 1 && !reading.is_per_step();
+        (encoding.framing.marks() > 0 || is_plainly_padded) && self.answers(interface, 0)
+    }
+
+    /// The lengths of the non-empty words that the graph answers.
+    pub fn lengths(&self, interface: &Interface) -> RangeInclusive<usize> {
+        let longest = interface.encoding.longest();
+        let answers = |length| self.answers(interface, length);
+        let shortest = (1..=LENGTHS[1].min(longest)).find(|&length| answers(length)).unwrap_or(1);
+        if interface.feed.length.is_some() || answers(LONG) {
+            return shortest..=longest;
+        }
+        let longer: Vec<usize> = (shortest + 1..LONG).collect();
+        shortest..=shortest + longer.partition_point(|&length| answers(length))
+    }
+}
+
+/// The trial of one way to feed the graph.
+struct Trial<'a> {
+    prober: &'a Prober<'a>,
+    encoding: Encoding,
+    feed: Feed,
+    rng: Rng,
+}
+
+impl Trial<'_> {
+    fn finish(mut self, reading: Reading) -> Interface {
+        self.orient_mask(&reading);
+        Interface { encoding: self.encoding, feed: self.feed, reading }
+    }
+
+    fn rows(&mut self, length: usize) -> Vec<Row> {
+        let (symbols, length) = (self.encoding.ids.len(), length.min(self.encoding.longest()));
+        let count = self.feed.batch.unwrap_or(BATCH);
+        let words = random::uniform_words(&mut self.rng, symbols, length..=length, count);
+        words.iter().map(|word| self.encoding.encode(word)).collect()
+    }
+
+    fn run(&self, rows: &[Row], output: usize) -> Result<Array> {
+        self.prober.workers.budget().check()?;
+        self.prober.runtime.run(self.feed.arrays(rows), output, self.prober.workers)
+    }
+
+    /// A batch that the graph takes, and its output.
+    fn first_run(&mut self, output: usize) -> Result<(Vec<Row>, Array)> {
+        let mut failure = None;
+        for length in LENGTHS {
+            let rows = self.rows(length);
+            match self.run(&rows, output) {
+                Ok(array) => return Ok((rows, array)),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+            if self.feed.length.is_some()
+                || failure.as_ref().is_some_and(|f| f.to_string().contains("limit of"))
+            {
+                break;
+            }
+        }
+        Err(failure.expect("a length was tried"))
+    }
+
+    /// How to read the output, or the scores behind it.
+    fn reading(&mut self, scores: Option<Unsquashed>, is_fallback: bool) -> Result<Reading> {
+        let (output, kind) = (usize::from(scores.is_some()), self.prober.outputs.kind);
+        let (rows, array) = self.first_run(output)?;
+        let (axes, classes) = self.output_axes(&rows, &array.shape, output)?;
+        let mut reading = Reading { output, axes, classes, kind, verdict: Verdict::Softmax { class: 0 } };
+
+        let last = rows.len() - 1;
+        let mut changed = self.rows(rows[0].real.len() - self.encoding.framing.marks());
+        let same_answer = |trial: &Self, changed: &[Row]| {
+            let after = trial.run(changed, output)?.values;
+            Ok::<_, Error>(are_close(
+                reading.numbers(&array.values, &rows, last),
+                reading.numbers(&after, changed, last),
+            ))
+        };
+        if last > 0 {
+            changed[last] = rows[last].clone();
+            ensure!(
+                same_answer(self, &changed)?,
+                Graph,
+                "a word's output depends on the rest of its batch; export the model in evaluation mode, or with a batch of one"
+            );
+        } else if is_fallback && self.encoding.ids.len() > 1 {
+            let end = rows[0].real.end - 1;
+            changed[0].ids = rows[0].ids.iter().map(|&id| self.other_id(id)).collect();
+            changed[0].ids[end] = rows[0].ids[end];
+            ensure!(!same_answer(self, &changed)?, Graph, "the output depends on the last id alone");
+        }
+        reading.verdict = Verdict::new(kind, scores, classes, self.prober.settings.class)?;
+        Ok(reading)
+    }
+
+    fn other_id(&self, id: u32) -> u32 {
+        self.encoding.ids.iter().copied().find(|&other| other != id).unwrap_or(id)
+    }
+
+    /// What the output's axes run over, and the number of classes.
+    fn output_axes(&mut self, rows: &[Row], shape: &[usize], output: usize) -> Result<(Vec<Axis>, usize)> {
+        let (batch, steps) = (rows.len(), rows[0].ids.len());
+        let find =
+            |size, taken: Option<usize>| (0..shape.len()).find(|&at| shape[at] == size && Some(at) != taken);
+        let (batch_axis, time_axis) = if self.feed.length.is_none() {
+            let longer = self.rows(steps - self.encoding.framing.marks() + 1);
+            let longer = self.run(&longer, output)?.shape;
+            let time = shape.iter().zip(&longer).position(|(before, after)| before != after);
+            (find(batch, time), time)
+        } else if steps == 2 || (self.prober.settings.class.is_some() && shape.len() <= 2) {
+            (find(batch, None), None)
+        } else if self.feed.is_time_major() {
+            let time = find(steps, None).filter(|&time| find(batch, Some(time)).is_some());
+            (find(batch, time), time)
+        } else {
+            (find(batch, None), find(steps, find(batch, None)))
+        };
+        let role = |at| match Some(at) {
+            at if at == batch_axis => Axis::Batch,
+            at if at == time_axis => Axis::Time,
+            _ => Axis::Class,
+        };
+        let kept = (0..shape.len()).filter(|&at| shape[at] != 1 || role(at) != Axis::Class);
+        let classes: Vec<usize> =
+            kept.clone().filter(|&at| role(at) == Axis::Class).map(|at| shape[at]).collect();
+        ensure!(
+            (batch_axis.is_some() || batch == 1) && classes.len() <= 1 && !shape.contains(&0),
+            Graph,
+            "the output has the shape {shape:?} for {batch} words of {steps} ids, which is no verdict on \
+             each word; pick another with --output-name, or export the model with its classifier"
+        );
+        Ok((kept.map(role).collect(), classes.first().copied().unwrap_or(1)))
+    }
+
+    /// Whether the scores, read this way, give probabilities that stand in the graph's own output.
+    fn matches_output(&mut self, reading: &Reading) -> Result<bool> {
+        let (rows, scores) = self.first_run(reading.output)?;
+        let output = self.run(&rows, 0)?.values;
+        let is_negated = matches!(reading.verdict, Verdict::Scaled { factor, .. } if factor < 0.0);
+        let stands = |word| {
+            let log_odds = reading.log_odds(&scores, &rows, word).unwrap_or(f32::NAN);
+            let expected = probability(if is_negated { -log_odds } else { log_odds });
+            output.iter().any(|&number| (reading.kind.probability(number) - expected).abs() < 1e-5)
+        };
+        Ok((0..rows.len().min(BATCH)).all(stands))
+    }
+
+    /// Settles whether a mask marks the word or its padding: what stands under the padding must not matter.
+    fn orient_mask(&mut self, reading: &Reading) {
+        let Some(mask) = self.feed.inputs.iter().position(|input| matches!(input.role, Role::Mask { .. }))
+        else {
+            return;
+        };
+        let Ok((mut rows, _)) = self.first_run(reading.output) else { return };
+        let steps = rows[0].ids.len();
+        let is_left = rows[0].real.start > 0;
+        let real = if is_left { steps.div_ceil(2)..steps } else { 0..steps / 2 };
+        rows.iter_mut().for_each(|row| row.real = real.clone());
+        let mut changed = rows.clone();
+        for (_, id) in changed[0].ids.iter_mut().enumerate().filter(|(place, _)| !real.contains(place)) {
+            *id = self.other_id(*id);
+        }
+        let by_name = self.feed.inputs[mask].role;
+        for role in [by_name, Role::Mask { real: by_name != Role::Mask { real: true } }] {
+            self.feed.inputs[mask].role = role;
+            let [before, after] = [&rows, &changed]
+                .map(|rows| reading.numbers(&self.run(rows, reading.output).ok()?.values, rows, 0));
+            if are_close(before, after) {
+                return;
+            }
+        }
+        self.feed.inputs[mask].role = by_name;
+    }
+}
+
+fn are_close(first: Option<Vec<f32>>, second: Option<Vec<f32>>) -> bool {
+    let close = |(a, b): (&f32, &f32)| a.total_cmp(b).is_eq() || (a - b).abs() <= 1e-6 * (1.0 + a.abs());
+    first.zip(second).is_some_and(|(first, second)| first.iter().zip(&second).all(close))
+}

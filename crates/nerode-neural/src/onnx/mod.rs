@@ -1,0 +1,12 @@
+//! ONNX files and their graphs.
+
+pub(crate) mod build;
+mod file;
+pub(crate) mod graph;
+mod metadata;
+pub(crate) mod tensor;
+mod weights;
+mod wire;
+
+pub use file::{OnnxFile, Sources};
+pub use metadata::Metadata;
