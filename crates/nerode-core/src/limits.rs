@@ -12,3 +12,9 @@ pub const MAX_TRANSITIONS: usize = 100_000_000;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Bytes of words and answers that one run remembers.
 pub const MAX_ANSWER_CACHE_BYTES: usize = 2 << 30;
+/// Levels of brackets in a pattern, or of subgraphs in a DOT file.
+pub const MAX_NESTING: usize = 100;
+/// Bytes in a pattern, and positions in it once its counted repeats are written out.
+pub const MAX_PATTERN_SIZE: usize = 200_000;
+/// Steps that making an automaton deterministic may take, beyond visiting each transition a few times.
+pub const MAX_DETERMINIZE_STEPS: usize = 100_000_000;

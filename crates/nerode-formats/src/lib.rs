@@ -3,6 +3,8 @@
 //! Each `read_*` function takes a path, where `-` is standard input, and fails with an [`Error`]
 //! that names the file, the line and the cure. `docs/formats.md` describes the formats.
 
+mod automaton;
+mod delimited;
 mod error;
 mod output;
 mod sample;
@@ -11,10 +13,14 @@ mod text;
 mod vocabulary;
 mod words;
 
+pub use automaton::{
+    TextFormat, embedded, fold_symbols, is_automaton, merged_edges, parse_automaton, parse_pattern,
+    read_automata, read_automaton, spreadsheet_text, summary_table, symbol_label, table,
+};
 pub use error::{Error, Result};
 pub use output::Output;
 pub use sample::{Sample, SampleFormat, ValueKind, read_sample};
 pub use spelling::SymbolMode;
-pub use text::read_text;
+pub use text::{extension, read_text};
 pub use vocabulary::{Vocabulary, read_vocabulary};
 pub use words::{WordList, read_word_list, read_words};

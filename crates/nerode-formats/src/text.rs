@@ -24,8 +24,8 @@ pub(crate) fn name(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-/// The extension in lower case; empty if there is none.
-pub(crate) fn extension(path: &Path) -> String {
+/// A path's extension in lower case; empty if there is none.
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
@@ -43,12 +43,17 @@ pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + 
     lines(text).map(|(number, line)| (number, line.trim())).filter(|(_, line)| !line.is_empty())
 }
 
+/// The [`filled_lines`] that are no `#` comments.
+pub(crate) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    filled_lines(text).filter(|(_, line)| !line.starts_with('#'))
+}
+
 /// The number of the line that holds the byte at `offset`.
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let failed = |error| Error::io("read it", &error);
     let (source, size): (Box<dyn Read>, u64) = if path == "-" {
         (Box::new(io::stdin()), 0)
@@ -70,7 +75,7 @@ fn check_size(bytes: u64) -> Result<()> {
     }
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String> {
+pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let fault = if malformed { text.find('\u{FFFD}') } else { memchr::memchr(0, text.as_bytes()) };
     if let Some(offset) = fault {

@@ -6,7 +6,7 @@ use nerode_core::limits::MAX_SYMBOLS;
 use super::Rows;
 use crate::error::quoted;
 use crate::spelling::Symbols;
-use crate::text::filled_lines;
+use crate::text::content_lines;
 use crate::{Error, Result};
 
 /// A list of words over numbers may open like this format by chance, but not for so many rows.
@@ -24,17 +24,13 @@ struct Row<'t> {
     word: &'t str,
 }
 
-fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    filled_lines(text).filter(|(_, line)| !line.starts_with('#'))
-}
-
 fn field(text: &str) -> (&str, &str) {
     let (field, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     (field, rest.trim_start())
 }
 
 fn header(text: &str) -> Option<Header> {
-    let (line, first) = content(text).next()?;
+    let (line, first) = content_lines(text).next()?;
     let (words, symbols) = field(first);
     Some(Header { line, words: words.parse().ok()?, symbols: symbols.parse().ok()? })
 }
@@ -63,7 +59,8 @@ pub(crate) fn has_header(text: &str) -> bool {
 pub(crate) fn is_no_word_list(text: &str, alphabet: &Alphabet) -> bool {
     let Some(Header { words, symbols, .. }) = header(text) else { return false };
     let fits = |line| row(line).is_ok_and(|row| row.word.split_whitespace().count() == row.length);
-    let fitting = content(text).skip(1).take(CONVINCING_ROWS).take_while(|&(_, line)| fits(line)).count();
+    let fitting =
+        content_lines(text).skip(1).take(CONVINCING_ROWS).take_while(|&(_, line)| fits(line)).count();
     let header_is_word = alphabet.word([words.to_string(), symbols.to_string()]).is_ok();
     fitting >= 1 && (!header_is_word || (fitting == CONVINCING_ROWS && words >= CONVINCING_ROWS as u64))
 }
@@ -71,7 +68,7 @@ pub(crate) fn is_no_word_list(text: &str, alphabet: &Alphabet) -> bool {
 pub(crate) fn parse(text: &str, symbols: &mut Symbols<'_>) -> Result<Rows> {
     let header = header(text).ok_or_else(|| Error::new("the header must be WORDS SYMBOLS"))?;
     let mut rows = Rows::default();
-    for (line, text) in content(text).skip(1) {
+    for (line, text) in content_lines(text).skip(1) {
         push(text, symbols, &mut rows).map_err(|error| error.at(line))?;
         rows.lines.push(line);
     }

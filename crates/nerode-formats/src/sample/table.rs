@@ -5,14 +5,12 @@ use nerode_core::Alphabet;
 
 use super::Rows;
 use super::value::{ValueKind, number};
+use crate::delimited::{DELIMITERS, OPENING_LINES, possible_headers, records};
 use crate::error::quoted;
 use crate::spelling::{SymbolMode, Symbols, spell};
 use crate::text::{filled_lines, lines};
 use crate::{Error, Result};
 
-const DELIMITERS: [u8; 4] = *b"\t,;|";
-/// How many lines are searched for the header, or inspected in a table without one.
-const OPENING_LINES: usize = 50;
 /// Names for the column of words, the likeliest first. All but the first need a column of values.
 const WORD_COLUMNS: [&str; 7] = ["word", "words", "string", "sequence", "trace", "input", "text"];
 
@@ -54,34 +52,27 @@ impl Layout {
     }
 
     fn with_header(text: &str) -> Option<Self> {
-        let opening = lines(text).filter(|(_, line)| !line.trim().is_empty()).take(OPENING_LINES);
-        let candidates = opening.flat_map(|(number, line)| {
-            let present = DELIMITERS.into_iter().filter(|delimiter| line.as_bytes().contains(delimiter));
-            present.chain([b',']).filter_map(move |delimiter| Self::from_header(number, line, delimiter))
-        });
+        let candidates = possible_headers(text)
+            .filter_map(|(line, delimiter, cells)| Self::from_header(line, delimiter, cells));
         // A title may say "word" too, so a line that also names a column of values wins.
         candidates.min_by_key(|layout| layout.values.is_empty())
     }
 
-    fn from_header(number: usize, line: &str, delimiter: u8) -> Option<Self> {
-        if !line.contains(char::is_alphabetic) {
-            return None;
-        }
-        let cells = reader(line, delimiter).into_records().next()?.ok()?;
+    fn from_header(line: usize, delimiter: u8, cells: StringRecord) -> Option<Self> {
         let names: Vec<String> = cells.iter().map(column_name).collect();
         let kinds = names.iter().enumerate().filter_map(|(at, name)| Some((ValueKind::of_column(name)?, at)));
         let mut values: Vec<_> = kinds.collect();
         values.sort_by_key(|&(kind, _)| kind != ValueKind::Label);
         let allowed = if values.is_empty() { &WORD_COLUMNS[..1] } else { &WORD_COLUMNS[..] };
         let word = allowed.iter().find_map(|wanted| names.iter().position(|name| name == wanted))?;
-        Some(Self { delimiter, header: Some((number, cells)), word, values })
+        Some(Self { delimiter, header: Some((line, cells)), word, values })
     }
 
     /// Rows of a word and then a value, of the narrowest kind that holds the values.
     fn without_header(text: &str, delimiters: &[u8]) -> Option<Self> {
         let (_, first) = lines(text).find(|(_, line)| !line.trim().is_empty())?;
         delimiters.iter().filter(|delimiter| first.as_bytes().contains(delimiter)).find_map(|&delimiter| {
-            let records = || reader(text, delimiter).into_records().flatten().filter(|row| !is_blank(row));
+            let records = || records(text, 0, delimiter).map(|(_, row)| row);
             let value = |row: StringRecord| number(row.get(1).filter(|_| row.len() == 2)?.trim());
             records().take(OPENING_LINES).all(|row| value(row).is_some()).then_some(())?;
             let values: Vec<f64> = records().filter_map(value).collect();
@@ -95,17 +86,12 @@ impl Layout {
     }
 
     pub fn parse(&self, text: &str, symbols: &mut Symbols<'_>, mode: SymbolMode) -> Result<Rows> {
-        let skipped: usize = lines(text).take(self.header_line()).map(|(_, line)| line.len() + 1).sum();
-        let body = text.get(skipped..).unwrap_or_default();
-        let mut reader = reader(body, self.delimiter);
         let mut rows =
             Rows { kind: self.values.first().map(|value| value.0).unwrap_or_default(), ..Rows::default() };
-        let (mut record, mut cells, mut ends) = (StringRecord::new(), String::new(), vec![0]);
-        while reader.read_record(&mut record).map_err(Error::new)? {
-            if is_blank(&record) || self.is_remark(&record) {
-                continue;
-            }
-            let line = self.header_line() + first_line(body, &record);
+        let (mut cells, mut ends) = (String::new(), vec![0]);
+        for (line, record) in
+            records(text, self.header_line(), self.delimiter).filter(|(_, record)| !self.is_remark(record))
+        {
             rows.confidences.push(self.confidence(&record).map_err(|error| error.at(line))?);
             rows.lines.push(line);
             cells.push_str(unquoted(record.get(self.word).unwrap_or_default()));
@@ -150,25 +136,6 @@ pub(crate) fn no_header(text: &str) -> Error {
         quoted(first)
     ))
     .at(line)
-}
-
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes())
-}
-
-/// The reader places a record before the blank lines that it skipped.
-fn first_line(text: &str, record: &StringRecord) -> usize {
-    let Some(position) = record.position() else { return 1 };
-    let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-    position.line() as usize + blank.count()
-}
-
-fn is_blank(record: &StringRecord) -> bool {
-    record.as_slice().trim().is_empty()
 }
 
 /// The reader leaves the quotes on a cell that has a space before them, as in `1, "0 1"`.

@@ -44,7 +44,7 @@ impl ValueKind {
     }
 
     /// A cell as a confidence from −1 to 1.
-    pub(super) fn parse(self, cell: &str) -> Result<f64> {
+    pub(crate) fn parse(self, cell: &str) -> Result<f64> {
         number(cell).and_then(|value| self.convert(value)).ok_or_else(|| self.refuse(cell))
     }
 

@@ -1,0 +1,26 @@
+//! nerode's JSON form of a DFA, alone or inside a job's result.
+
+use nerode_core::Automaton;
+
+use crate::{Error, Result};
+
+#[derive(serde::Deserialize)]
+struct JobResult {
+    dfa: Option<Automaton>,
+}
+
+pub(super) fn parse(text: &str) -> Result<Automaton> {
+    let automaton = serde_json::from_str(text).and_then(|result: JobResult| match result.dfa {
+        Some(automaton) => Ok(automaton),
+        None => serde_json::from_str(text),
+    });
+    automaton.map_err(|error| {
+        let example =
+            r#"{"alphabet": ["0", "1"], "initial": 0, "accepting": [0], "transitions": [[0, 1], [1, 0]]}"#;
+        Error::new(format!("{error}; a DFA in JSON looks like {example}"))
+    })
+}
+
+pub(super) fn write(automaton: &Automaton) -> String {
+    serde_json::to_string(automaton).expect("an automaton is plain data") + "\n"
+}

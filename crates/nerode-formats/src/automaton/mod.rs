@@ -1,0 +1,171 @@
+//! Automata in and out.
+
+mod att;
+mod dot;
+mod embedded;
+mod json;
+mod labels;
+mod nfa;
+mod pattern;
+mod table;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use embedded::embedded;
+pub use labels::{fold_symbols, merged_edges, symbol_label};
+use nerode_core::{Alphabet, Automaton, Dfa};
+pub use pattern::parse_pattern;
+pub use table::{spreadsheet_text, summary_table, table};
+
+use crate::error::quoted;
+use crate::text::{decode, extension, filled_lines, name, read_bytes};
+use crate::{Error, Result};
+
+/// The formats in which an automaton is written as text. [`parse_automaton`] reads each back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextFormat {
+    /// nerode's JSON.
+    Json,
+    /// Graphviz's DOT, with an edge a symbol, as AALpy loads it.
+    Dot,
+    /// The AT&T format of OpenFst, foma and HFST.
+    Att,
+    /// A transition table in aligned columns.
+    Table,
+    /// A transition table with commas.
+    Csv,
+    /// A transition table with tabs.
+    Tsv,
+}
+
+impl TextFormat {
+    /// Every format.
+    pub const ALL: [Self; 6] = [Self::Json, Self::Dot, Self::Att, Self::Table, Self::Csv, Self::Tsv];
+
+    /// The format of files with this extension, in lower case.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        Some(match extension {
+            "json" => Self::Json,
+            "dot" | "gv" => Self::Dot,
+            "att" => Self::Att,
+            "txt" => Self::Table,
+            "csv" => Self::Csv,
+            "tsv" => Self::Tsv,
+            _ => return None,
+        })
+    }
+
+    /// The text of `automaton` in this format.
+    pub fn write(self, automaton: &Automaton) -> String {
+        match self {
+            Self::Json => json::write(automaton),
+            Self::Dot => dot::write(automaton),
+            Self::Att => att::write(automaton),
+            Self::Table => table(automaton),
+            Self::Csv => table::delimited(automaton, b','),
+            Self::Tsv => table::delimited(automaton, b'\t'),
+        }
+    }
+}
+
+/// Reads `re:PATTERN`, or a file in any format that nerode writes or that [`parse_automaton`] parses.
+///
+/// With `alphabet`, the result is over exactly that alphabet, and symbols that the file lacks reject.
+pub fn read_automaton(source: &Path, alphabet: Option<&Alphabet>) -> Result<Automaton> {
+    if let Some(pattern) = as_pattern(source) {
+        return parse_pattern(pattern, alphabet);
+    }
+    let read = read_bytes(source).and_then(|bytes| match embedded::find(&bytes) {
+        Some(found) => fit(found?, alphabet),
+        None if extension(source) == "onnx" => Err(Error::new("it is a model, where an automaton is needed")),
+        None => parse_automaton(&decode(bytes)?, alphabet),
+    });
+    read.map_err(|error| error.in_file(name(source)))
+}
+
+/// Parses JSON, DOT, AT&T or a transition table. The text shows which it is.
+pub fn parse_automaton(text: &str, alphabet: Option<&Alphabet>) -> Result<Automaton> {
+    let Some((line, first)) = filled_lines(text).next() else {
+        return Err(Error::new("it is empty; an automaton needs a state"));
+    };
+    let automaton = if first.starts_with('{') {
+        json::parse(text)?
+    } else if dot::is_dot(text) {
+        dot::parse(text, alphabet)?
+    } else if let Some(table) = table::parse(text) {
+        table?
+    } else if att::is_att(text) {
+        att::parse(text, alphabet)?
+    } else {
+        let formats = "JSON, DOT, AT&T or a transition table, or give re:PATTERN";
+        return Err(Error::new(format!("{} starts no automaton; write {formats}", quoted(first))).at(line));
+    };
+    fit(automaton, alphabet)
+}
+
+/// Reads two automata over one alphabet: the one given, or else all the symbols of the files, or of
+/// the two patterns.
+pub fn read_automata(sources: [&Path; 2], alphabet: Option<&Alphabet>) -> Result<[Automaton; 2]> {
+    let [first, second] = sources;
+    if alphabet.is_some() {
+        return Ok([read_automaton(first, alphabet)?, read_automaton(second, alphabet)?]);
+    }
+    match sources.map(as_pattern) {
+        [Some(a), Some(b)] => read_automata(sources, Some(&pattern::own_alphabet(&[a, b])?)),
+        [Some(_), None] => read_automata([second, first], None).map(|[b, a]| [a, b]),
+        [None, Some(pattern)] => {
+            let file = read_automaton(first, None)?;
+            let pattern = parse_pattern(pattern, Some(file.alphabet()))?;
+            Ok([file, pattern])
+        }
+        [None, None] => {
+            let (a, b) = (read_automaton(first, None)?, read_automaton(second, None)?);
+            let larger =
+                [a.alphabet(), b.alphabet()].into_iter().rev().max_by_key(|each| each.len()).cloned();
+            let fitted = |each, path| fit(each, larger.as_ref()).map_err(|error| error.in_file(name(path)));
+            Ok([fitted(a, first)?, fitted(b, second)?])
+        }
+    }
+}
+
+/// Whether an argument names an automaton, and not a model.
+pub fn is_automaton(source: &Path) -> bool {
+    let extension = extension(source);
+    if as_pattern(source).is_some() || TextFormat::of_extension(&extension).is_some() || source == "-" {
+        return true;
+    }
+    // A pipe can be read only once, and models do not come through one.
+    extension != "onnx" && source.exists() && !source.is_dir() && (!source.is_file() || opens_as_text(source))
+}
+
+fn opens_as_text(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
+    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    read.is_ok()
+        && start.first().is_some_and(|first| first.is_ascii() || *first == 0xEF)
+        && start.iter().all(is_text)
+}
+
+fn as_pattern(source: &Path) -> Option<&str> {
+    source.to_str()?.strip_prefix("re:")
+}
+
+/// One of the two alphabets must hold the other: where each has symbols of its own, names were mistaken.
+fn fit(automaton: Automaton, alphabet: Option<&Alphabet>) -> Result<Automaton> {
+    let own = automaton.alphabet();
+    let Some(wanted) = alphabet.filter(|&wanted| wanted != own) else { return Ok(automaton) };
+    let outside = |these: &Alphabet, those: &Alphabet| {
+        these.names().iter().find(|name| those.find(name).is_none()).map(|name| quoted(name))
+    };
+    if let (Some(extra), Some(missing)) = (outside(own, wanted), outside(wanted, own)) {
+        return Err(Error::new(format!(
+            "it has the symbol {extra} and lacks {missing}, so it is not over the alphabet {wanted}; \
+             spell the symbols alike, or name them all with --alphabet"
+        )));
+    }
+    Dfa::check_size(automaton.dfa().states(), wanted.len())?;
+    Ok(automaton.over(wanted))
+}

@@ -1,0 +1,183 @@
+//! Automata as other tools write them, patterns, and round trips.
+
+use std::path::Path;
+
+use nerode_core::random::{self, IndexedRandom, RngExt};
+use nerode_core::{Alphabet, Automaton, Dfa};
+use nerode_formats::{
+    TextFormat, embedded, is_automaton, parse_automaton, parse_pattern, read_automata, read_automaton,
+    summary_table,
+};
+
+fn alphabet(names: &str) -> Option<Alphabet> {
+    (!names.is_empty()).then(|| Alphabet::new(names.split('/')).unwrap())
+}
+
+fn assert_language(text: &str, pattern: &str) {
+    let read = parse_automaton(text, None).unwrap_or_else(|error| panic!("{text}: {error}"));
+    let expected = parse_pattern(pattern, None).unwrap();
+    assert_eq!(read.alphabet().len(), expected.alphabet().len(), "{text}: {}", read.alphabet());
+    assert_eq!(read.over(expected.alphabet()), expected, "{text}");
+}
+
+#[test]
+fn each_tool_marks_its_states_in_its_own_way() {
+    for body in [
+        r#"p; q [shape="doublecircle" label="1"]; __start0 [label="" shape="none"]; __start0 -> p;"#,
+        r#"q [peripheries=2] p [style = "bold"];"#,
+        "q [is_start=False, is_final=True]; p [is_start=True, is_final=False];",
+        r#"0 [shape=point]; 0 -> p; p [label="0\n---\nFalse"]; q [label="1\n---\nTrue"];"#,
+        "I -> p; p [label=\"0 fin: 0:9 , 1:2 ,\n path: 1:40\"]; q [label=\"1 fin: 1:3 ,\n path: 0:9\"];",
+        r#"node [shape=none]; ""; node [shape=doublecircle]; q; node [shape=circle]; "" -> p [label=start]"#,
+        "subgraph ends { node [shape=doublecircle] q } /* -> */ { rank=same; p, q } é -> p // }\n",
+        r#"p [shape=record label="p|0"]; q [shape=record label="{q|1}"]; i -> p:w; p -> q [style=invis]"#,
+    ] {
+        let edges = r#"p -> q [label=a]; q -> p [label="b" + ",c"]; q -> q [label=<<b>a</b>>]"#;
+        assert_language(&format!("strict digraph \"\" {{ rankdir=LR; {body}\n{edges} }}"), "a(a|[bc]a)*");
+    }
+}
+
+#[test]
+fn labels_are_lists() {
+    for (label, pattern) in [
+        ("0, 1", "[01]"),
+        ("a-c\\n7\\l", "[a-c7]"),
+        (",", ","),
+        ("(,),,", "[(),]"),
+        ("send(a, b),log in", r#""send(a, b)"|"log in""#),
+        ("a,ε", "a?"),
+        ("&lt;,\\\"", "[<\\\"]"),
+    ] {
+        assert_language(&format!("digraph {{ p -> q [label=\"{label}\"]; q [peripheries=2] }}"), pattern);
+    }
+}
+
+#[test]
+fn partial_and_nondeterministic_automata_are_completed() {
+    assert_language("7\t7\ta\ta\n7\t7\tb\tb\n7 0 a\n0\t1\tb\t0.5\n1 2 <eps>\n2\n0 Infinity\n", "[ab]*ab");
+    assert_language("State;Accepts;a;b\nx;FALSE;y;\ny;TRUE;y;x\n", "a(a|ba)*");
+    let chain = "digraph { edge [label=a]; i -> {p r} [label=\"\"]; p -> q -> r; r [shape=doublecircle] }";
+    assert_language(chain, "(aa)?");
+    assert_language(
+        r#"{"queries":3,"dfa":{"alphabet":["a"],"initial":0,"accepting":[0],"transitions":[[0]]}}"#,
+        "a*",
+    );
+}
+
+#[test]
+fn faults_are_named() {
+    let nested = format!("digraph {{{}", "subgraph {".repeat(100_000));
+    let group = format!("{{{}}}", (0..5000).map(|node| format!("{node} ")).collect::<String>());
+    let expanding = format!("digraph {{ {group} -> {group} }}");
+    for (text, expected) in [
+        (&*nested, "limit of 100 levels"),
+        (&expanding, "expand past the limit"),
+        ("digraph {\n a -> b [label=\"x]\n}", "line 2: a quote is never closed"),
+        ("digraph { a -> }", "\"}\" stands where DOT needs a name"),
+        ("graph { a -- b }", "`digraph`"),
+        ("digraph { a -> b -> a [label=x]; b [peripheries=2] }", "marked as initial"),
+        ("digraph { i -> a; a -> b [label=\"x/1\"] }", "marked as accepting"),
+        ("digraph { i -> a;\n a -> b; b [peripheries=2] }", "line 2: the edge has no label"),
+        ("0 1 a b\n1\n", "line 1: the edge reads \"a\" and writes \"b\""),
+        ("state,accepts,a\n0,yes,77\n", "line 2: the state \"77\" has no row"),
+        (r#"{"alphabet":["a"],"initial":0,"accepting":[],"transitions":[[77]]}"#, "no state 77"),
+        ("hello", "starts no automaton"),
+        (" \n", "empty"),
+    ] {
+        let error = parse_automaton(text, None).unwrap_err().to_string();
+        assert!(error.contains(expected), "{expected}: {error}");
+    }
+}
+
+#[test]
+fn patterns_match_whole_words_of_symbols() {
+    for (pattern, names, accepted, rejected) in [
+        (r"^\d{2}-\d$", "", "1 0 - 7", "1 - 7"),
+        ("(ab|a)+c{2,3}", "", "a a b c c c", "a b c c c c"),
+        ("[^a].", "a/b/long", "long a", "a long"),
+        ("[a-z]+@", "a/q/@/0", "q a @", "0 @"),
+        ("login (view|buy)* logout", "", "login buy logout", "login logout buy"),
+        ("login[^logout buy]*", "login/logout/buy/log", "login log login", "login buy"),
+        ("10{2} 1 0", "0/1/10", "10 10 1 0", "1 0 0 1 0"),
+        (r#""a+b"+\."#, "a+b/.", "a+b a+b .", "a+b"),
+        ("(?i)ab", "a/A/b", "A b", "A A"),
+        ("(a*b)*|", "", "", "b a"),
+        (r#""\\""#, "\"/\\", "\" \\ \"", "\\"),
+    ] {
+        let automaton = parse_pattern(pattern, alphabet(names).as_ref()).unwrap();
+        assert_eq!(automaton.accepts(accepted.split_whitespace()), Ok(true), "{pattern}");
+        assert_eq!(automaton.accepts(rejected.split_whitespace()), Ok(false), "{pattern}");
+    }
+}
+
+#[test]
+fn bad_patterns_are_refused() {
+    let nested = "(".repeat(5000) + "a" + &")".repeat(5000);
+    for (pattern, names, expected) in [
+        ("ab(c", "", "at character 3: unclosed group"),
+        ("login lagout", "login/logout", "\"lagout\" is not in the alphabet"),
+        ("0|2", "0/1", "\"2\" is not in the alphabet"),
+        ("[8-12]", "8/9/12", "a range cannot end"),
+        ("a^b", "", "whole words"),
+        (".*", "", "--alphabet"),
+        ("(a{9999}){9999}", "", "limit of 200000 positions"),
+        ("[01]*1[01]{40}", "", "making it deterministic passes the limit"),
+        (&nested, "", "limit of 100 levels"),
+    ] {
+        let error = parse_pattern(pattern, alphabet(names).as_ref()).unwrap_err().to_string();
+        assert!(error.contains(expected), "{expected}: {error}");
+    }
+}
+
+#[test]
+fn two_sides_share_an_alphabet() {
+    let tomita = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/languages/tomita1.json"));
+    let [pattern, file] = read_automata([Path::new("re:1*"), tomita], None).unwrap();
+    assert!(pattern.alphabet() == file.alphabet() && pattern.dfa().same_language(file.dfa()));
+    let [a, b] = read_automata(["re:.*b", "re:a"].map(Path::new), None).unwrap();
+    assert_eq!((a.accepts(["a", "b"]), b.accepts(["b"])), (Ok(true), Ok(false)));
+    let error = read_automaton(tomita, alphabet("1/2").as_ref()).unwrap_err().to_string();
+    assert!(error.contains("tomita1.json: it has the symbol \"0\" and lacks \"2\""), "{error}");
+    assert!(is_automaton(tomita) && is_automaton(Path::new("re:a")) && !is_automaton(Path::new("m.onnx")));
+}
+
+#[test]
+fn a_wide_alphabet_is_summarised_by_its_edges() {
+    let expected = "state  accepts  transitions (all others lead to 1)\n    0  no       a–e → 2\n    1  no\n    \
+                    2  yes      @ → 0;  a–e → 2\n";
+    assert_eq!(summary_table(&parse_pattern("[a-e]+(@[a-e]+)*", None).unwrap()), expected);
+}
+
+const HOSTILE: [&str; 36] = [
+    "<script>", "\"", "=1+1", ",", " ", "\t", "\n", "\r", "\0", "\\", "\\n", "'", "ε", "<eps>", "@0@", "@_",
+    "_@", "@_TAB_@", "&amp;", "&", ";", "a-z", "007", "7", "->", "any", "#", "(", ")", "é", "\u{feff}",
+    "\u{a0}", "-", "\\u{41}", "|", "start",
+];
+
+#[test]
+fn whatever_is_written_reads_back_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("automaton");
+    for seed in 0..400 {
+        let rng = &mut random::stream(seed, "round trip");
+        let mut names = Vec::new();
+        for _ in 0..rng.random_range(1..6) {
+            let name: String = (0..rng.random_range(1..3)).map(|_| *HOSTILE.choose(rng).unwrap()).collect();
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        let states = rng.random_range(1..12);
+        let dfa = Dfa::random(rng, names.len(), states).minimized();
+        let automaton = Automaton::new(Alphabet::new(names).unwrap(), dfa);
+        let texts = TextFormat::ALL.map(|format| format.write(&automaton));
+        for text in texts.into_iter().chain([format!("<svg>{}</svg>", embedded(&automaton))]) {
+            std::fs::write(&path, &text).unwrap();
+            assert_eq!(read_automaton(&path, None).as_ref(), Ok(&automaton), "seed {seed}: {text}");
+        }
+    }
+}
+
+#[test]
+fn a_spreadsheet_runs_no_symbol() {
+    let automaton = Automaton::new(alphabet("=1+1/@x/ -2/a").unwrap(), Dfa::constant(4, true));
+    assert_eq!(TextFormat::Csv.write(&automaton), "state,accepts,'=1+1,'@x,' -2,a\n0,yes,0,0,0,0\n");
+}
