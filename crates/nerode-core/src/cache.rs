@@ -11,7 +11,7 @@ const FIRST_TIMED_CALL: usize = 8;
 const QUICK_CALL: Duration = Duration::from_millis(50);
 
 /// What the empty word is taken to be. Most networks cannot run it, or never saw it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EmptyWord {
     /// It carries no weight, and is never a counterexample.
@@ -115,6 +115,23 @@ impl<'a> CachedOracle<'a> {
     /// The new words that may still be asked.
     pub fn queries_left(&self) -> u64 {
         self.max_queries.saturating_sub(self.queries)
+    }
+
+    /// The new words that there are queries and, at the speed so far, time for.
+    pub fn affordable(&self) -> usize {
+        let in_time = |left: Duration| left.as_secs_f64() * self.queries_per_second();
+        let in_time = self.budget.remaining().map_or(f64::INFINITY, in_time);
+        if self.budget.check().is_err() { 0 } else { in_time.min(self.queries_left() as f64) as usize }
+    }
+
+    /// Runs a phase on a `share` of the time and queries that are left, and on `most` queries at most.
+    pub fn with_share<T>(&mut self, share: f64, most: u64, phase: impl FnOnce(&mut Self) -> T) -> T {
+        let (budget, max_queries) = (self.budget.clone(), self.max_queries);
+        let allowed = most.min((self.queries_left() as f64 * share) as u64);
+        self.limit(&budget.share(share), max_queries.min(self.queries.saturating_add(allowed)));
+        let outcome = phase(self);
+        self.limit(&budget, max_queries);
+        outcome
     }
 
     /// The model's measured speed, for plans under a deadline; infinite before the first query.

@@ -1,4 +1,4 @@
-use nerode_core::{AskError, CachedOracle, Dfa, Symbol, WordBatch};
+use nerode_core::{AskError, CachedOracle, Dfa, OracleError, Symbol, WordBatch};
 
 /// Words with the model's log-odds.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,31 @@ impl Labelled {
     /// Asks the model about `words`.
     pub fn ask(oracle: &mut CachedOracle<'_>, words: WordBatch) -> Result<Self, AskError> {
         Ok(Self { log_odds: oracle.ask(&words)?, words })
+    }
+
+    /// Asks about as many of `words` as the budget allows, from the first on, and drops those that
+    /// have no verdict. Not for a certificate: the words that come back are not a fair draw.
+    pub fn ask_some(oracle: &mut CachedOracle<'_>, mut words: WordBatch) -> Result<Self, OracleError> {
+        if oracle.queries_left() < words.len() as u64 {
+            let new = words.iter().enumerate().filter(|(_, word)| oracle.known(word).is_none());
+            let first_too_many = new.map(|(index, _)| index).nth(oracle.queries_left() as usize);
+            words.truncate(first_too_many.unwrap_or(usize::MAX));
+        }
+        let answers: Vec<Option<f32>> = match oracle.ask(&words) {
+            Ok(answers) => answers.into_iter().map(Some).collect(),
+            Err(error) => error.into_stop().map(|_| words.iter().map(|word| oracle.known(word)).collect())?,
+        };
+        let answered = words.iter().zip(answers).filter_map(|(word, answer)| Some((word, answer?)));
+        Ok(answered.filter(|(word, _)| oracle.is_specified(word.len())).collect())
+    }
+
+    /// The words that the model has answered, from the `first`th on.
+    pub fn history<'a>(
+        oracle: &'a CachedOracle<'_>,
+        first: usize,
+    ) -> impl Iterator<Item = (&'a [Symbol], f32)> {
+        let (words, log_odds) = oracle.history();
+        (first..log_odds.len()).map(|index| (&words[index], log_odds[index]))
     }
 
     /// Adds a word.

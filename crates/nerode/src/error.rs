@@ -36,3 +36,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub(crate) fn require(holds: bool, message: impl Into<String>) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Options(message.into())) }
 }
+
+/// Refuses an option that is not strictly between 0 and 1.
+pub(crate) fn require_probability(option: &str, value: f64) -> Result<()> {
+    require(value > 0.0 && value < 1.0, format!("{option} must be above 0 and below 1, not {value}"))
+}

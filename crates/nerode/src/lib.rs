@@ -5,20 +5,30 @@
 //! Python package are thin shells over them.
 
 mod error;
+mod extract;
 
 mod model;
+mod questions;
 
 mod run;
 
 mod score;
 
 pub use error::{Error, Result};
+pub use extract::{
+    Exception, ExtractOptions, Extraction, FrontierPoint, LongerWords, Method, StateSummary, extract,
+};
 pub use model::{Model, ModelOptions};
 pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,
 };
 pub use nerode_formats as formats;
+pub use nerode_learn::{Bound, Distribution, Guarantee, Tally, percent};
 pub use nerode_neural::{IdOptions, OutputKind, PadSide};
+pub use questions::QuestionOptions;
 pub use run::RunOptions;
 pub use score::{ScoreOptions, ScoreResult, score};
+
+/// The chance that a guarantee fails, where none is given.
+const DEFAULT_DELTA: f64 = 0.05;

@@ -1,6 +1,7 @@
 //! One module a subcommand.
 
 mod completions;
+mod extract;
 mod score;
 
 use crate::console::Console;
@@ -8,6 +9,7 @@ use crate::{Exit, Failure};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Extract(extract::Args),
     Score(score::Args),
     Completions(completions::Args),
 }
@@ -15,6 +17,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         match self {
+            Self::Extract(args) => args.run(console),
             Self::Score(args) => args.run(console),
             Self::Completions(args) => args.run(console),
         }

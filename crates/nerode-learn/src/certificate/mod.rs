@@ -8,11 +8,9 @@ pub use binomial::{clopper_pearson, draws_needed};
 pub use bound::{Bound, Distribution, Guarantee, Tally, percent};
 pub use reserve::{DEFAULT_DRAWS, Reserve};
 
-use std::ops::RangeInclusive;
+use nerode_core::{CachedOracle, Dfa, OracleError, Stop, WordBatch, random};
 
-use nerode_core::{CachedOracle, Dfa, OracleError, Stop, Walker, WordBatch, random};
-
-use crate::Labelled;
+use crate::{Domain, Labelled};
 
 /// An interruption costs at most one of this many blocks.
 const BLOCKS: usize = 16;
@@ -52,15 +50,12 @@ impl Draws {
     /// Draws from the `uniform` distribution.
     pub fn uniform(
         oracle: &mut CachedOracle<'_>,
-        symbols: usize,
-        lengths: &RangeInclusive<usize>,
+        domain: &Domain,
         count: usize,
         seed: u64,
     ) -> Result<Self, OracleError> {
-        let rng = &mut random::stream(seed, "certify uniform");
-        let words = random::uniform_words(rng, symbols, lengths.clone(), count);
-        let description =
-            format!("uniformly random words of {} to {} symbols", lengths.start(), lengths.end());
+        let words = domain.uniform(&mut random::stream(seed, "certify uniform"), count);
+        let description = format!("uniformly random {domain}");
         Self::ask(oracle, Distribution::Uniform, description, &words)
     }
 
@@ -68,17 +63,13 @@ impl Draws {
     pub fn accepted(
         oracle: &mut CachedOracle<'_>,
         dfa: &Dfa,
-        lengths: &RangeInclusive<usize>,
+        domain: &Domain,
         count: usize,
         seed: u64,
     ) -> Result<Option<Self>, OracleError> {
-        let Some(walker) = Walker::new(dfa, lengths.clone()) else { return Ok(None) };
+        let Some(walker) = domain.walker(dfa) else { return Ok(None) };
         let words = walker.walks(&mut random::stream(seed, "certify accepted"), count);
-        let description = format!(
-            "random words of {} to {} symbols that the automaton accepts",
-            lengths.start(),
-            lengths.end()
-        );
+        let description = format!("random {domain} that the automaton accepts");
         Self::ask(oracle, Distribution::Accepted, description, &words).map(Some)
     }
 
@@ -120,7 +111,7 @@ mod tests {
     fn repeats_count_every_time() {
         let mut model = FnOracle(|word: &[Symbol]| if word == [0] { 1.0 } else { -1.0 });
         let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
-        let draws = Draws::uniform(&mut oracle, 2, &(1..=2), 4000, 0).unwrap();
+        let draws = Draws::uniform(&mut oracle, &Domain::new(2, 1..=2), 4000, 0).unwrap();
         let bound = draws.bound(&Dfa::constant(2, false), 0.01);
         assert_eq!((bound.samples, oracle.queries()), (4000, 6));
         assert!((0.25..0.29).contains(&bound.bound), "{bound:?}");
@@ -132,7 +123,7 @@ mod tests {
             let mut model = FnOracle(|_: &[Symbol]| -1.0);
             let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
             oracle.limit(&Budget::default(), cap);
-            let draws = Draws::uniform(&mut oracle, 50, &(20..=30), 100 * BLOCKS, 0).unwrap();
+            let draws = Draws::uniform(&mut oracle, &Domain::new(50, 20..=30), 100 * BLOCKS, 0).unwrap();
             let bound = draws.bound(&Dfa::constant(50, false), 0.05);
             assert_eq!((bound.samples, bound.bound == 1.0), (samples, samples == 0));
             assert_eq!(draws.stopped(), Some(Stop::MaxQueries));

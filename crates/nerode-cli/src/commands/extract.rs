@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use nerode::ExtractOptions;
+use nerode::formats::{SymbolMode, read_word_list};
+
+use crate::console::Console;
+use crate::model_args::ModelArgs;
+use crate::{Exit, Failure};
+
+/// Find a small automaton that explains a model, the words where they differ, and a bound on its error.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  nerode extract examples/models/tomita3-lstm32.onnx --alphabet 0,1 --out dfa.svg"
+)]
+pub struct Args {
+    /// An ONNX file.
+    #[arg(value_name = "MODEL")]
+    path: PathBuf,
+    /// Your own words, with or without labels. They guide the search, and get a bound of their own.
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    /// How a word in that file is split into symbols.
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    symbols: SymbolMode,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    options: ExtractOptions,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        let budget = self.options.run.limited(&console.budget())?;
+        let model = self.model.load(&self.path, &budget, console)?;
+        let words =
+            self.words.map(|path| read_word_list(&path, model.alphabet(), self.symbols)).transpose()?;
+        console.result(&nerode::extract(&model, words.as_ref(), &self.options, &budget)?)?;
+        Ok(Exit::Done)
+    }
+}

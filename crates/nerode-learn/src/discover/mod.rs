@@ -1,0 +1,126 @@
+//! Finding words of both classes, however rare one of them is.
+
+mod novelty;
+mod spread;
+
+use nerode_core::random::{Rng, RngExt};
+use nerode_core::{CachedOracle, OracleError, Symbol, WordBatch};
+
+use self::novelty::Novelty;
+use crate::{Domain, Labelled};
+
+const FIRST_LOOK: usize = 500;
+/// A class is rare below this share of uniform words.
+const RARE: f64 = 0.02;
+/// Queries for the search by novelty: where both classes are common, where one is rare, and while one is missing.
+const NOVELTY_QUERIES: [u64; 3] = [1_000, 16_000, 80_000];
+/// Queries for spreading from the finds: where both classes are common, and where one is rare.
+const SPREAD_QUERIES: [u64; 2] = [500, 8_000];
+
+/// The words found of each class.
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    classes: [Labelled; 2],
+    rare_class: bool,
+}
+
+impl Found {
+    /// The words that the model accepts, or those that it rejects.
+    pub fn class(&self, accepted: bool) -> &Labelled {
+        &self.classes[usize::from(accepted)]
+    }
+
+    /// The verdict that fewer uniform words get.
+    pub fn rare_class(&self) -> bool {
+        self.rare_class
+    }
+
+    /// The verdict of every word found, if they all have the same.
+    pub fn only_class(&self) -> Option<bool> {
+        [false, true]
+            .into_iter()
+            .find(|&class| self.class(!class).is_empty() && !self.class(class).is_empty())
+    }
+
+    /// A word of this class. Of two it takes the surer: the least sure finds are often the model's bugs.
+    pub fn pick(&self, rng: &mut Rng, accepted: bool) -> Option<&[Symbol]> {
+        let class = self.class(accepted);
+        let rivals = (0..2).filter(|_| !class.is_empty()).map(|_| rng.random_range(0..class.len()));
+        let sureness = |index: usize| class.log_odds()[index].abs();
+        rivals.max_by(|&a, &b| sureness(a).total_cmp(&sureness(b))).map(|index| &class.words()[index])
+    }
+
+    fn add<'a>(&mut self, domain: &Domain, words: impl Iterator<Item = (&'a [Symbol], f32)>) {
+        for (word, log_odds) in words.filter(|(word, _)| domain.contains(word)) {
+            self.classes[usize::from(log_odds > 0.0)].push(word, log_odds);
+        }
+    }
+}
+
+/// Searches for both classes. Every word that `oracle` has answered before counts as found.
+/// It takes up to `share` of the budget, and up to twice that while a class is missing.
+pub fn discover(
+    oracle: &mut CachedOracle<'_>,
+    domain: &Domain,
+    share: f64,
+    rng: &mut Rng,
+) -> Result<Found, OracleError> {
+    let mut ask =
+        |words: WordBatch| oracle.with_share(share / 6.0, u64::MAX, |o| Labelled::ask_some(o, words));
+    let accepted_share = ask(domain.uniform(rng, FIRST_LOOK))?.accepted_share();
+    ask(domain.shortest(FIRST_LOOK))?;
+    let effort = usize::from(accepted_share.min(1.0 - accepted_share) < RARE);
+
+    let mut found = Found { rare_class: accepted_share < 0.5, ..Found::default() };
+    let mut seen = 0;
+    let mut take_in = |found: &mut Found, oracle: &CachedOracle<'_>| {
+        found.add(domain, Labelled::history(oracle, seen));
+        seen = oracle.history().1.len();
+        found.only_class().is_some()
+    };
+    let mut novelty = Novelty::new(domain, rng);
+    oracle.with_share(share * 1.5, NOVELTY_QUERIES[2], |oracle| {
+        while take_in(&mut found, oracle) && novelty.advance(oracle, rng)? {}
+        Ok::<_, OracleError>(())
+    })?;
+    if !take_in(&mut found, oracle) {
+        oracle.with_share(share / 3.0, NOVELTY_QUERIES[effort], |oracle| {
+            while novelty.advance(oracle, rng)? {}
+            Ok::<_, OracleError>(())
+        })?;
+        take_in(&mut found, oracle);
+        let seeds = found.class(found.rare_class);
+        oracle.with_share(share / 3.0, SPREAD_QUERIES[effort], |o| spread::spread(o, domain, seeds, rng))?;
+        take_in(&mut found, oracle);
+    }
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use nerode_core::random::stream;
+    use nerode_core::{Budget, EmptyWord, FnOracle};
+
+    use super::*;
+
+    #[test]
+    fn a_password_is_found_where_confidence_points_away_from_it() {
+        const PASSWORD: [Symbol; 9] = [3, 1, 4, 1, 5, 9, 2, 6, 5];
+        let mut model = FnOracle(|word: &[Symbol]| match word {
+            _ if word == PASSWORD => 5.0,
+            _ if PASSWORD.starts_with(word) => -6.0 - word.len() as f32,
+            _ => -5.0,
+        });
+        let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        let found = discover(&mut oracle, &Domain::new(10, 1..=16), 0.3, &mut stream(0, "test")).unwrap();
+        assert_eq!(found.class(true).words(), &WordBatch::from_iter([PASSWORD]));
+    }
+
+    #[test]
+    fn a_single_class_is_reported() {
+        let mut model = FnOracle(|_: &[Symbol]| f32::INFINITY);
+        let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        let found = discover(&mut oracle, &Domain::new(2, 1..=6), 0.3, &mut stream(0, "test")).unwrap();
+        assert_eq!(found.only_class(), Some(true));
+    }
+}

@@ -1,0 +1,127 @@
+use std::ops::RangeInclusive;
+
+use nerode_core::random::{self, Rng, RngExt};
+use nerode_core::{Dfa, Symbol, Walker, WordBatch};
+
+/// The words that a run is about, and ways to make them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Domain {
+    /// The size of the alphabet.
+    pub symbols: usize,
+    /// The lengths, of which there is at least one.
+    pub lengths: RangeInclusive<usize>,
+}
+
+impl Domain {
+    /// The words of these lengths over this many symbols.
+    pub fn new(symbols: usize, lengths: RangeInclusive<usize>) -> Self {
+        Self { symbols, lengths }
+    }
+
+    /// The greatest length.
+    pub fn longest(&self) -> usize {
+        *self.lengths.end()
+    }
+
+    /// Whether `word` has one of the lengths.
+    pub fn contains(&self, word: &[Symbol]) -> bool {
+        self.lengths.contains(&word.len())
+    }
+
+    /// Words of the `uniform` distribution.
+    pub fn uniform(&self, rng: &mut Rng, count: usize) -> WordBatch {
+        random::uniform_words(rng, self.symbols, self.lengths.clone(), count)
+    }
+
+    /// Appends one such word.
+    pub fn uniform_word(&self, rng: &mut Rng, out: &mut Vec<Symbol>) {
+        let length = rng.random_range(self.lengths.clone());
+        random::word(rng, self.symbols, length, out);
+    }
+
+    /// Every word of the shortest lengths, for as many whole lengths as fit in `most` words.
+    pub fn shortest(&self, most: usize) -> WordBatch {
+        let mut words = WordBatch::new();
+        for length in self.lengths.clone() {
+            let count = self.symbols.saturating_pow(length as u32);
+            if count > most - words.len() {
+                break;
+            }
+            for code in 0..count {
+                let digit = |place| (code / self.symbols.pow(place) % self.symbols) as Symbol;
+                words.push_with(|out| out.extend((0..length as u32).rev().map(digit)));
+            }
+        }
+        words
+    }
+
+    /// The walks on `dfa` that have these lengths, if any do.
+    pub fn walker(&self, dfa: &Dfa) -> Option<Walker> {
+        Walker::new(dfa, self.lengths.clone())
+    }
+
+    /// For each transition of `dfa` from which acceptance is in reach, a short accepted word through it.
+    pub fn covering(&self, rng: &mut Rng, dfa: &Dfa) -> WordBatch {
+        let mut words = WordBatch::new();
+        let Some(walker) = self.walker(dfa) else { return words };
+        for (state, access) in dfa.state_ids().zip(dfa.shortest_words()) {
+            let Some(access) = access else { continue };
+            for (symbol, &target) in dfa.row(state).iter().enumerate() {
+                let mut rests =
+                    self.lengths.clone().filter_map(|length| length.checked_sub(access.len() + 1));
+                if let Some(rest) = rests.find(|&rest| walker.can_finish(target, rest)) {
+                    words.push_with(|out| {
+                        out.extend(access.iter().chain([&(symbol as Symbol)]));
+                        walker.finish(rng, target, rest, out);
+                    });
+                }
+            }
+        }
+        words
+    }
+
+    /// Appends `word` with one symbol replaced, inserted or deleted.
+    pub fn edit(&self, rng: &mut Rng, word: &[Symbol], out: &mut Vec<Symbol>) {
+        random::edit(rng, self.symbols, word, &self.lengths, out);
+    }
+
+    /// Appends a prefix of `first` and the rest of `second`. If `aligned`, or if the result would leave
+    /// the lengths, both are cut at the same place, and it has the length of `second`.
+    pub fn splice(
+        &self,
+        rng: &mut Rng,
+        [first, second]: [&[Symbol]; 2],
+        aligned: bool,
+        out: &mut Vec<Symbol>,
+    ) {
+        let (mut end, mut start) = (rng.random_range(0..=first.len()), rng.random_range(0..=second.len()));
+        if aligned || !self.lengths.contains(&(end + second.len() - start)) {
+            end = rng.random_range(0..=first.len().min(second.len()));
+            start = end;
+        }
+        out.extend_from_slice(&first[..end]);
+        out.extend_from_slice(&second[start..]);
+    }
+}
+
+impl std::fmt::Display for Domain {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.lengths.clone().into_inner() {
+            (1, 1) => write!(f, "words of 1 symbol"),
+            (shortest, longest) if shortest == longest => write!(f, "words of {longest} symbols"),
+            (shortest, longest) => write!(f, "words of {shortest} to {longest} symbols"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortest_words_come_in_whole_lengths() {
+        let expected = WordBatch::from_iter([&[0][..], &[1], &[0, 0], &[0, 1], &[1, 0], &[1, 1]]);
+        assert_eq!(Domain::new(2, 1..=9).shortest(13), expected);
+        assert!(Domain::new(1000, 200..=300).shortest(500).is_empty());
+    }
+}

@@ -1,0 +1,131 @@
+//! Growing a hypothesis: the tree learner, fed with counterexamples from around what is known.
+
+use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
+use nerode_core::{AskError, CachedOracle, Dfa, OracleError, Stop, WordBatch};
+
+use crate::{Balanced, Domain, Found, Labelled, Learner, Limits, Sifting, TreeLearner};
+
+/// A test that finds nothing is followed by the next size. Passing the last is convergence.
+const TEST_SIZES: [usize; 3] = [100, 500, 3000];
+/// The finds of each class that start the pool.
+const FINDS: usize = 1000;
+/// Roughly the queries that it takes to sift each transition of a few dozen states, for each symbol.
+const EAGER_QUERIES_PER_SYMBOL: usize = 60;
+
+/// A learner with the words that it is tested on.
+pub struct Explorer<'a> {
+    domain: &'a Domain,
+    found: &'a Found,
+    learner: TreeLearner,
+    pool: Labelled,
+    /// Earlier hypotheses, each a good deal larger than the one before.
+    milestones: Vec<Dfa>,
+}
+
+impl<'a> Explorer<'a> {
+    /// An explorer whose first counterexamples are among `found`.
+    pub fn new(oracle: &CachedOracle<'_>, domain: &'a Domain, found: &'a Found, rng: &mut Rng) -> Self {
+        let eager = oracle.affordable() >= EAGER_QUERIES_PER_SYMBOL * domain.symbols;
+        let learner =
+            TreeLearner::new(domain.symbols, if eager { Sifting::Eager } else { Sifting::OnDemand });
+        let mut pool = Labelled::default();
+        for class in [found.class(true), found.class(false)] {
+            let chance = (FINDS as f64 / class.len() as f64).min(1.0);
+            pool.extend(class.iter().filter(|_| rng.random_bool(chance)));
+        }
+        Self { domain, found, learner, pool, milestones: Vec::new() }
+    }
+
+    /// Adds words that the hypothesis is to get right.
+    pub fn consider(&mut self, words: &Labelled) {
+        self.pool.extend(words.iter());
+    }
+
+    /// The last hypothesis.
+    pub fn hypothesis(&self) -> &Dfa {
+        self.learner.hypothesis()
+    }
+
+    /// The hypothesis that does best on `words`. On a noisy model the last can be worse than one state.
+    pub fn best_on(&self, words: &Labelled) -> &Dfa {
+        let hypotheses = self.milestones.iter().chain([self.hypothesis()]);
+        hypotheses.rev().min_by_key(|dfa| words.errors(dfa).count()).expect("there is a last one")
+    }
+
+    /// Learns until a test finds nothing, or the states or the budget run out. It can be called again.
+    pub fn learn(
+        &mut self,
+        oracle: &mut CachedOracle<'_>,
+        max_states: usize,
+        rng: &mut Rng,
+    ) -> Result<Stop, OracleError> {
+        self.converge(oracle, Limits::states(max_states), rng)
+            .map_or_else(AskError::into_stop, |()| Ok(Stop::Converged))
+    }
+
+    fn converge(
+        &mut self,
+        oracle: &mut CachedOracle<'_>,
+        limits: Limits,
+        rng: &mut Rng,
+    ) -> Result<(), AskError> {
+        self.learner.start(oracle, limits)?;
+        let mut passed = 0;
+        while passed < TEST_SIZES.len() {
+            while self.fit_pool(oracle, limits)? {}
+            // A test that the budget cuts down proves less, so it does not count as convergence.
+            let size = TEST_SIZES[passed].min(oracle.affordable() / 4);
+            let test = Labelled::ask(oracle, self.test_words(size, rng))?;
+            let clean = test.errors(self.hypothesis()).next().is_none();
+            if clean && size < TEST_SIZES[passed] {
+                return Err(oracle.budget().check().err().unwrap_or(Stop::MaxQueries).into());
+            }
+            passed = if clean { passed + 1 } else { passed.min(1) };
+            self.pool.extend(test.errors(self.learner.hypothesis()));
+        }
+        Ok(())
+    }
+
+    /// Refines on the pool's errors, and says whether there were any. The shortest make the cheapest
+    /// states, but noise among short words could use up them all, so the surest take turns with them.
+    fn fit_pool(&mut self, oracle: &mut CachedOracle<'_>, limits: Limits) -> Result<bool, AskError> {
+        let errors: Labelled = self.pool.errors(self.learner.hypothesis()).collect();
+        let mut shortest: Vec<usize> = (0..errors.len()).collect();
+        shortest.sort_by_key(|&index| errors.words()[index].len());
+        let mut surest = shortest.clone();
+        let rare = if self.found.rare_class() { 1.0 } else { -1.0 };
+        surest.sort_by(|&a, &b| (rare * errors.log_odds()[b]).total_cmp(&(rare * errors.log_odds()[a])));
+        let enough = self.hypothesis().states() * 5 / 4 + 4;
+        for index in shortest.into_iter().zip(surest).flat_map(|(short, sure)| [short, sure]) {
+            self.learner.refine(oracle, &errors.words()[index], limits)?;
+            let states = self.hypothesis().states();
+            oracle.budget().report("learning", states as u64, None, "states");
+            if self.milestones.last().is_none_or(|last| states > last.states() * 5 / 4) {
+                self.milestones.push(self.hypothesis().clone());
+            }
+            if states >= enough {
+                break;
+            }
+        }
+        Ok(!errors.is_empty())
+    }
+
+    /// Mostly the balanced mixture. The rest start from a random state, which gives rare states their turn.
+    fn test_words(&self, count: usize, rng: &mut Rng) -> WordBatch {
+        let hypothesis = self.hypothesis();
+        let mut words = Balanced::new(self.domain, self.found, hypothesis, rng).draw(rng, count - count / 4);
+        let access: Vec<_> = hypothesis.shortest_words().into_iter().flatten().collect();
+        let mut word = Vec::new();
+        for _ in 0..count / 4 {
+            word.clone_from(access.choose(rng).expect("the initial state is reachable"));
+            let steps = rng.random_range(1..=3);
+            random::word(rng, self.domain.symbols, steps, &mut word);
+            let ending = self.found.pick(rng, self.found.rare_class()).unwrap_or_default();
+            word.extend(&ending[rng.random_range(0..=ending.len())..]);
+            if self.domain.contains(&word) {
+                words.push(&word);
+            }
+        }
+        words
+    }
+}

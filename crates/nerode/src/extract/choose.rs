@@ -1,0 +1,80 @@
+//! Which point of the frontier to return.
+
+use nerode_identify::Fit;
+use nerode_learn::{DEFAULT_DRAWS, clopper_pearson};
+
+use super::ExtractOptions;
+use super::training::Training;
+
+/// A state must remove about this share of the weight.
+const STATE_PRICE: f64 = 0.001;
+/// Up to twice the states of the knee are worth it if they divide its error by this.
+const NEARLY_EXACT: f64 = 20.0;
+/// The most points that are put to the certificate.
+const MAX_LOOKS: usize = 6;
+
+/// The points to try, in order. The first that certifies is the answer, or else the last.
+/// `frontier` rises in size and falls in error, and starts at one state.
+pub(super) fn candidates<'f>(
+    frontier: &'f [Fit],
+    training: &Training,
+    options: &ExtractOptions,
+) -> Vec<&'f Fit> {
+    let allowed =
+        frontier.partition_point(|fit| options.max_states.is_none_or(|cap| fit.dfa.states() <= cap));
+    let (frontier, most_accurate) = (&frontier[..allowed], &frontier[allowed - 1]);
+    match (options.epsilon, options.max_states) {
+        (None, None) => vec![knee(frontier)],
+        (None, Some(_)) => vec![most_accurate],
+        (Some(epsilon), _) => {
+            let first = frontier.iter().position(|fit| promises(fit, training, epsilon, options.delta));
+            // The steps double, so that a few looks also cover an estimate that was well off.
+            let steps = (0..MAX_LOOKS - 1).filter_map(|look| Some(first? + (1 << look) - 1));
+            steps
+                .filter(|&index| index < allowed - 1)
+                .map(|index| &frontier[index])
+                .chain([most_accurate])
+                .collect()
+        }
+    }
+}
+
+/// Whether the errors of `fit` on the sample would certify `epsilon`, were they found on fresh draws.
+pub(super) fn promises(fit: &Fit, training: &Training, epsilon: f64, delta: f64) -> bool {
+    fit.error <= 4.0 * epsilon
+        && training.estimators().iter().map(|part| part.error(&fit.dfa)).all(|error| {
+            let errors = (error * DEFAULT_DRAWS as f64) as u64;
+            error == 0.0 || clopper_pearson(errors, DEFAULT_DRAWS as u64, delta.sqrt()) <= epsilon
+        })
+}
+
+fn knee(frontier: &[Fit]) -> &Fit {
+    let cost = |fit: &Fit| fit.error + STATE_PRICE * fit.dfa.states() as f64;
+    let knee =
+        frontier.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("one state is on the frontier");
+    let mut affordable = frontier.iter().filter(|fit| fit.dfa.states() <= 2 * knee.dfa.states());
+    let exact = affordable.clone().find(|fit| fit.error == 0.0);
+    exact.or_else(|| affordable.find(|fit| fit.error <= knee.error / NEARLY_EXACT)).unwrap_or(knee)
+}
+
+#[cfg(test)]
+mod tests {
+    use nerode_core::Dfa;
+
+    use super::*;
+
+    fn chosen(points: &[(usize, f64)], max_states: Option<usize>) -> usize {
+        let fit = |&(states, error)| Fit { dfa: Dfa::from_fn(1, states, |_, _| 0, |_| false), error };
+        let frontier: Vec<Fit> = points.iter().map(fit).collect();
+        let options = ExtractOptions { max_states, ..ExtractOptions::default() };
+        candidates(&frontier, &Training::default(), &options)[0].dfa.states()
+    }
+
+    #[test]
+    fn a_state_must_earn_its_place_unless_it_ends_the_error() {
+        assert_eq!(chosen(&[(1, 0.5), (5, 0.02), (8, 0.019), (30, 0.01)], None), 5);
+        assert_eq!(chosen(&[(1, 0.5), (5, 0.0005), (9, 0.0)], None), 9);
+        assert_eq!(chosen(&[(1, 0.5), (5, 0.0005), (11, 0.0)], None), 5);
+        assert_eq!(chosen(&[(1, 0.5), (5, 0.02), (8, 0.019), (30, 0.01)], Some(29)), 8);
+    }
+}

@@ -1,0 +1,162 @@
+//! From a certified DFA to the result that people read.
+
+use nerode_core::{Alphabet, Dfa, Stop, probability, random};
+use nerode_identify::Fit;
+use nerode_learn::{Cause, Distribution, Domain, Draws, Labelled, Witnesses, percent};
+
+use super::{Exception, Extraction, FrontierPoint, Job, LongerWords, Method, Outcome, StateSummary};
+use crate::Result;
+
+const MAX_CAUSES: usize = 12;
+const LONGER_WORDS: usize = 400;
+/// Past this size the frontier keeps a point only if it is a quarter larger than the last one kept.
+const DENSE_FRONTIER: usize = 50;
+/// A model that agrees with fewer of the user's labels was probably fed the wrong ids.
+const SUSPECT_ACCURACY: f64 = 0.6;
+
+pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction> {
+    let (alphabet, options) = (job.model.alphabet(), job.options);
+    let (certified, dfa) = (&outcome.certified, &outcome.certified.dfa);
+    let longer_words =
+        if options.method == Method::Shrink { longer_words(&mut job, dfa)? } else { Vec::new() };
+    let exceptions = exceptions(&mut job, dfa)?;
+    let model_accuracy = job.words.as_ref().and_then(|words| words.model_accuracy(&job.oracle));
+    if let Some(accuracy) = model_accuracy.filter(|&accuracy| accuracy < SUSPECT_ACCURACY) {
+        job.warnings.push(format!(
+            "The model agrees with only {:.0}% of your labels. Are the ids (--first-id, --vocab) and --class right?",
+            accuracy * 100.0
+        ));
+    }
+    if let Some(skipped) = job.words.as_ref().map(|words| words.skipped).filter(|&skipped| skipped > 0) {
+        job.warnings.push(format!(
+            "{skipped} of your words were left out: the model has no verdict at their length."
+        ));
+    }
+    let stopped = certified.draws.iter().find_map(Draws::stopped).unwrap_or(outcome.stopped);
+    Ok(Extraction {
+        dfa: job.automaton(dfa.clone()),
+        headline: headline(&job, &outcome, stopped),
+        method: options.method,
+        backend: job.model.backend().to_owned(),
+        seed: options.run.seed,
+        queries: job.oracle.queries(),
+        stopped,
+        hypotheses: outcome.hypotheses,
+        max_length: job.domain.longest(),
+        empty_word: options.questions.empty_word,
+        epsilon: options.epsilon(),
+        epsilon_reached: certified.epsilon_reached,
+        guarantee: certified.guarantee.clone(),
+        states: states(alphabet, dfa, &certified.draws),
+        frontier: frontier(&job, &outcome.frontier, dfa),
+        exceptions,
+        longer_words,
+        model_accuracy,
+        warnings: job.warnings,
+    })
+}
+
+fn headline(job: &Job<'_>, outcome: &Outcome, stopped: Stop) -> String {
+    let certified = &outcome.certified;
+    let bounds = certified.guarantee.bounds.iter().filter(|&(&name, _)| name != Distribution::Accepted);
+    let (name, worst) =
+        bounds.max_by(|a, b| a.1.bound.total_cmp(&b.1.bound)).expect("uniform is always there");
+    let states = certified.dfa.states();
+    let mut headline = format!(
+        "An automaton of {states} {} differs from the model on at most {} of {} words.",
+        if states == 1 { "state" } else { "states" },
+        percent(worst.bound),
+        if *name == Distribution::Words { "your".to_owned() } else { name.to_string() },
+    );
+    if let (Some(epsilon), Some(false)) = (job.options.epsilon(), certified.epsilon_reached) {
+        headline = format!("--epsilon {epsilon} was not reached ({stopped}). {headline}");
+    }
+    if let Some(accepts) = outcome.only_class {
+        let (verb, other) = if accepts { ("accepted", "rejects") } else { ("rejected", "accepts") };
+        headline = format!(
+            "The model {verb} every word that was tried. If it {other} any, pass some with --words, raise \
+             --max-length, or check the ids and --class. {headline}"
+        );
+    }
+    headline
+}
+
+fn states(alphabet: &Alphabet, dfa: &Dfa, draws: &[Draws]) -> Vec<StateSummary> {
+    let of = |name| draws.iter().find(|draws| draws.distribution() == name && !draws.labelled().is_empty());
+    let typical =
+        [Distribution::Words, Distribution::Balanced, Distribution::Uniform].into_iter().find_map(of);
+    let mut visits = vec![0u64; dfa.states()];
+    for word in typical.iter().flat_map(|draws| draws.labelled().words().iter()) {
+        let last = word.iter().fold(Dfa::INITIAL, |state, &symbol| {
+            visits[state as usize] += 1;
+            dfa.step(state, symbol)
+        });
+        visits[last as usize] += 1;
+    }
+    let total = visits.iter().sum::<u64>().max(1) as f64;
+    let summary = |(word, visits): (Option<Vec<_>>, u64)| StateSummary {
+        word: alphabet.spell(&word.unwrap_or_default()),
+        traffic: visits as f64 / total,
+    };
+    dfa.shortest_words().into_iter().zip(visits).map(summary).collect()
+}
+
+fn frontier(job: &Job<'_>, fits: &[Fit], chosen: &Dfa) -> Vec<FrontierPoint> {
+    let mut points: Vec<FrontierPoint> = Vec::new();
+    for fit in fits {
+        let (states, last) = (fit.dfa.states(), points.last().map_or(0, |point| point.states));
+        if states <= DENSE_FRONTIER
+            || states >= last + last / 4
+            || fit.dfa == *chosen
+            || Some(fit) == fits.last()
+        {
+            points.push(FrontierPoint { states, error: fit.error, dfa: job.automaton(fit.dfa.clone()) });
+        }
+    }
+    points
+}
+
+fn longer_words(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<LongerWords>> {
+    let rng = &mut random::stream(job.options.run.seed, "longer words");
+    let mut results = Vec::new();
+    for max_length in [2, 4].map(|factor| factor * job.domain.longest()) {
+        // A few lengths, since a language may have no word of an odd or an even one.
+        let min_length = max_length - job.domain.longest() / 4;
+        let count = LONGER_WORDS.min(job.oracle.affordable() / 8);
+        if job.oracle.is_specified(max_length) && count > 0 {
+            let domain = Domain::new(job.domain.symbols, min_length..=max_length);
+            let mut words = domain.walker(dfa).map(|walker| walker.walks(rng, count / 2)).unwrap_or_default();
+            words.extend(domain.uniform(rng, count - words.len()).iter());
+            let words = Labelled::ask_some(&mut job.oracle, words)?;
+            let (samples, errors) = (words.len() as u64, words.errors(dfa).count() as u64);
+            results.extend((samples > 0).then_some(LongerWords { min_length, max_length, samples, errors }));
+        }
+    }
+    Ok(results)
+}
+
+fn exceptions(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<Exception>> {
+    let mut witnesses = Witnesses::new(dfa, false);
+    witnesses.shorten(&mut job.oracle, MAX_CAUSES)?;
+    let mut exceptions = Vec::new();
+    for difference in witnesses.first(MAX_CAUSES) {
+        let mut words = vec![difference.shortest, difference.surest];
+        words.dedup();
+        exceptions.extend(words.into_iter().map(|(word, log_odds)| Exception {
+            word: job.model.alphabet().spell(&word),
+            probability: probability(log_odds),
+            cause: explain(dfa, difference.cause),
+            count: difference.count,
+        }));
+    }
+    Ok(exceptions)
+}
+
+fn explain(dfa: &Dfa, Cause { model_accepts, from, to }: Cause) -> String {
+    let verdict = if model_accepts { "accepts" } else { "rejects" };
+    match from {
+        _ if from == to => format!("the model {verdict} words that stay in state {to}"),
+        _ if dfa.is_sink(to) => format!("the model accepts words that fall from state {from} into the sink"),
+        _ => format!("the model {verdict} words that end in state {to}, coming from {from}"),
+    }
+}

@@ -1,0 +1,87 @@
+//! From a model to a small automaton, its exceptions, and a bound on its error.
+
+mod certify;
+mod choose;
+mod describe;
+mod options;
+mod pac;
+mod recipe;
+mod result;
+mod summary;
+mod training;
+mod user_words;
+
+use nerode_core::{Automaton, Budget, CachedOracle, Dfa, Stop};
+use nerode_formats::WordList;
+use nerode_identify::Fit;
+use nerode_learn::{Domain, Draws, Guarantee, Reserve};
+
+pub use self::options::{ExtractOptions, Method};
+pub use self::result::{Exception, Extraction, FrontierPoint, LongerWords, StateSummary};
+use self::user_words::UserWords;
+use crate::{Model, Result};
+
+/// Finds a small automaton that explains `model`, and bounds how often the two differ.
+///
+/// `words` is the user's own data, if any. When the budget ends, the result is the best so far.
+pub fn extract(
+    model: &Model,
+    words: Option<&WordList>,
+    options: &ExtractOptions,
+    budget: &Budget,
+) -> Result<Extraction> {
+    options.check()?;
+    options.run.execute(budget, |budget| {
+        let mut oracle = model.oracle(budget)?;
+        let mut oracle = options.questions.open(&mut *oracle, budget)?;
+        let words = words.map(|words| UserWords::split(words, &oracle, options.run.seed)).transpose()?;
+        let domain = options.questions.domain(model, &oracle, words.as_ref().map(UserWords::longest))?;
+        let bounds = match options.method {
+            Method::Shrink => 4,
+            Method::Pac => 1,
+        };
+        let max_queries = options.questions.max_queries;
+        let reserve =
+            Reserve::set_aside(&mut oracle, budget, max_queries, bounds, options.epsilon(), options.delta);
+        let mut job = Job { model, options, oracle, domain, words, reserve, warnings: Vec::new() };
+        let outcome = match options.method {
+            Method::Shrink => recipe::run(&mut job)?,
+            Method::Pac => pac::run(&mut job)?,
+        };
+        describe::describe(job, outcome)
+    })
+}
+
+/// What the phases of one extraction share.
+struct Job<'a> {
+    model: &'a Model,
+    options: &'a ExtractOptions,
+    oracle: CachedOracle<'a>,
+    domain: Domain,
+    words: Option<UserWords>,
+    reserve: Reserve,
+    warnings: Vec<String>,
+}
+
+impl Job<'_> {
+    fn automaton(&self, dfa: Dfa) -> Automaton {
+        Automaton::new(self.model.alphabet().clone(), dfa)
+    }
+}
+
+/// What a method ends with.
+struct Outcome {
+    certified: Certified,
+    stopped: Stop,
+    frontier: Vec<Fit>,
+    hypotheses: Option<usize>,
+    only_class: Option<bool>,
+}
+
+/// A DFA with its bounds, and the draws behind them.
+struct Certified {
+    dfa: Dfa,
+    guarantee: Guarantee,
+    draws: Vec<Draws>,
+    epsilon_reached: Option<bool>,
+}

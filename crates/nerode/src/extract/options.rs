@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+
+use crate::error::{require, require_probability};
+use crate::{QuestionOptions, Result, RunOptions};
+
+/// The ε of the PAC method where none is given.
+const PAC_EPSILON: f64 = 0.005;
+
+/// How an automaton is extracted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Discover both classes, learn, shrink, choose and certify.
+    #[default]
+    Shrink,
+    /// The thesis's loop: Bounded L* with PAC equivalence queries.
+    Pac,
+}
+
+/// The options of [`extract`](crate::extract).
+#[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Extraction")]
+pub struct ExtractOptions {
+    /// How the automaton is found.
+    #[arg(long, value_enum, default_value_t)]
+    pub method: Method,
+    /// Return the smallest automaton whose error is certified to be within this share.
+    #[arg(long)]
+    pub epsilon: Option<f64>,
+    /// The chance that any bound is too low.
+    #[arg(long, default_value_t = Self::default().delta)]
+    pub delta: f64,
+    /// A hard cap on the states. Without --epsilon, the most accurate automaton under it is returned.
+    #[arg(long, value_name = "N")]
+    pub max_states: Option<usize>,
+    /// Which words, and how many.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub questions: QuestionOptions,
+    /// The seed, the threads and the time limit.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for ExtractOptions {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            epsilon: None,
+            delta: crate::DEFAULT_DELTA,
+            max_states: None,
+            questions: QuestionOptions::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl ExtractOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        self.epsilon.map_or(Ok(()), |epsilon| require_probability("--epsilon", epsilon))?;
+        require_probability("--delta", self.delta)?;
+        require(self.max_states != Some(0), "--max-states must be at least 1")?;
+        self.questions.check()
+    }
+
+    /// The error to reach, if there is one.
+    pub(super) fn epsilon(&self) -> Option<f64> {
+        self.epsilon.or((self.method == Method::Pac).then_some(PAC_EPSILON))
+    }
+}

@@ -1,0 +1,75 @@
+//! The user's own data: a fifth is set aside for a bound, and the rest guides the search.
+
+use nerode_core::random::{self, Rng, RngExt, SliceRandom};
+use nerode_core::{CachedOracle, WordBatch};
+use nerode_formats::WordList;
+use nerode_learn::Domain;
+
+use crate::Result;
+use crate::error::require;
+
+/// One row in this many is set aside.
+pub(super) const ROWS_PER_DRAW: usize = 5;
+
+pub(super) struct UserWords {
+    /// The rows for learning, shuffled.
+    pub(super) seen: WordBatch,
+    /// The rows set aside, shuffled, repeats kept.
+    pub(super) held_out: WordBatch,
+    /// The rows that the model cannot run.
+    pub(super) skipped: usize,
+    labelled: Vec<(Vec<nerode_core::Symbol>, bool)>,
+}
+
+impl UserWords {
+    pub(super) fn split(list: &WordList, oracle: &CachedOracle<'_>, seed: u64) -> Result<Self> {
+        let mut rows: Vec<usize> = (0..list.words.len()).collect();
+        rows.retain(|&row| oracle.is_specified(list.words[row].len()));
+        let (shortest, longest) = oracle.lengths().into_inner();
+        require(
+            !rows.is_empty(),
+            format!("--words has no word of {shortest} to {longest} symbols, which is what the model takes"),
+        )?;
+        rows.shuffle(&mut random::stream(seed, "set aside"));
+        let (held_out, seen) = rows.split_at(rows.len() / ROWS_PER_DRAW);
+        let words = |rows: &[usize]| rows.iter().map(|&row| &list.words[row]).collect();
+        let labelled =
+            seen.iter().filter_map(|&row| Some((list.words[row].to_vec(), (*list.labels.get(row)?)?)));
+        Ok(Self {
+            seen: words(seen),
+            held_out: words(held_out),
+            skipped: list.words.len() - rows.len(),
+            labelled: labelled.collect(),
+        })
+    }
+
+    /// Only the rows for learning count, so that those set aside have no say in the automaton.
+    pub(super) fn longest(&self) -> usize {
+        self.seen.longest()
+    }
+
+    /// The share of the labels that the model agrees with, among the rows that it was asked about.
+    pub(super) fn model_accuracy(&self, oracle: &CachedOracle<'_>) -> Option<f64> {
+        let agrees =
+            self.labelled.iter().filter_map(|(word, label)| Some((oracle.known(word)? > 0.0) == *label));
+        let (right, all) =
+            agrees.fold((0u32, 0u32), |(right, all), agrees| (right + u32::from(agrees), all + 1));
+        (all > 0).then(|| f64::from(right) / f64::from(all))
+    }
+
+    /// Words like the user's: splices, and some edits.
+    pub(super) fn variants(&self, domain: &Domain, rng: &mut Rng, count: usize) -> WordBatch {
+        let (mut variants, mut spliced) = (WordBatch::new(), Vec::new());
+        for _ in 0..count {
+            let parents = [(); 2].map(|()| &self.seen[rng.random_range(0..self.seen.len())]);
+            spliced.clear();
+            domain.splice(rng, parents, true, &mut spliced);
+            variants.push_with(|out| match rng.random_range(0..4) {
+                0 => domain.edit(rng, parents[0], out),
+                1 => domain.edit(rng, &spliced, out),
+                _ => out.extend_from_slice(&spliced),
+            });
+        }
+        variants
+    }
+}
