@@ -16,7 +16,8 @@ mod score;
 
 pub use error::{Error, Result};
 pub use extract::{
-    Exception, ExtractOptions, Extraction, FrontierPoint, LongerWords, Method, StateSummary, extract,
+    Exception, ExtractOptions, Extraction, FrontierPoint, LearnerKind, LongerWords, Method, PacOptions,
+    SamplerKind, ScoreKind, StateSummary, TeacherKind, extract, learn_pac,
 };
 pub use model::{Model, ModelOptions};
 pub use nerode_core::{

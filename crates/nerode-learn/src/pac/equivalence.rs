@@ -37,14 +37,14 @@ pub trait Equivalence {
 
 /// The equivalence query of the thesis: a sampler draws the words, and a teacher makes one
 /// counterexample from the pool of all those in the sample.
-pub struct Sampled<'a> {
+pub struct Sampled {
     /// Draws the words.
-    pub sampler: Box<dyn Sampler + 'a>,
+    pub sampler: Box<dyn Sampler>,
     /// Picks the counterexample.
-    pub teacher: Box<dyn Teacher + 'a>,
+    pub teacher: Box<dyn Teacher>,
 }
 
-impl Equivalence for Sampled<'_> {
+impl Equivalence for Sampled {
     fn counterexample(
         &mut self,
         round: &mut Round<'_, '_>,

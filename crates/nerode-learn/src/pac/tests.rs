@@ -3,15 +3,15 @@ use std::collections::BTreeMap;
 use nerode_core::random::stream;
 use nerode_core::{Budget, EmptyWord, FnOracle, WordBatch};
 
-use super::sampler::{Composition, LearnedLength, Sampler, Taught, Uniform};
+use super::sampler::{Composition, LearnedLength, Sampler, Taught};
 use super::teacher::*;
 use super::*;
-use crate::{LStar, Labelled, Sifting, TreeLearner};
+use crate::{Domain, LStar, Labelled, Sifting, TreeLearner};
 
 const CONFIDENCE: Score = Score { confidence_weight: 1.0, max_length: 10 };
 
-fn uniform(symbols: usize) -> Uniform {
-    Uniform { symbols, lengths: 1..=10 }
+fn uniform(symbols: usize) -> Domain {
+    Domain::new(symbols, 1..=10)
 }
 
 fn with_oracle<T>(
@@ -28,7 +28,7 @@ fn thirds(word: &[Symbol]) -> f32 {
 }
 
 fn perturbing(perturbation: impl Perturbation + 'static) -> Box<dyn Teacher> {
-    Box::new(Perturbing { perturbation, score: CONFIDENCE, patience: 3 })
+    Box::new(Perturbing { perturbation: Box::new(perturbation), score: CONFIDENCE, patience: 3 })
 }
 
 fn teachers() -> [Box<dyn Teacher>; 5] {

@@ -17,6 +17,7 @@ use nerode_identify::Fit;
 use nerode_learn::{Domain, Draws, Guarantee, Reserve};
 
 pub use self::options::{ExtractOptions, Method};
+pub use self::pac::{LearnerKind, PacOptions, SamplerKind, ScoreKind, TeacherKind, learn_pac};
 pub use self::result::{Exception, Extraction, FrontierPoint, LongerWords, StateSummary};
 use self::user_words::UserWords;
 use crate::{Model, Result};

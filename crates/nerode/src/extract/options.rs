@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::PacOptions;
 use crate::error::{require, require_probability};
 use crate::{QuestionOptions, Result, RunOptions};
 
@@ -38,6 +39,10 @@ pub struct ExtractOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub questions: QuestionOptions,
+    /// The learner, the teacher and the sampler of the PAC method.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub pac: PacOptions,
     /// The seed, the threads and the time limit.
     #[command(flatten)]
     #[serde(flatten)]
@@ -52,16 +57,19 @@ impl Default for ExtractOptions {
             delta: crate::DEFAULT_DELTA,
             max_states: None,
             questions: QuestionOptions::default(),
+            pac: PacOptions::default(),
             run: RunOptions::default(),
         }
     }
 }
 
 impl ExtractOptions {
-    pub(super) fn check(&self) -> Result<()> {
+    /// Refuses options that are out of range, or do not fit together.
+    pub fn check(&self) -> Result<()> {
         self.epsilon.map_or(Ok(()), |epsilon| require_probability("--epsilon", epsilon))?;
         require_probability("--delta", self.delta)?;
         require(self.max_states != Some(0), "--max-states must be at least 1")?;
+        self.pac.check(self.method)?;
         self.questions.check()
     }
 

@@ -2,8 +2,8 @@ use hashbrown::HashMap;
 use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
 use nerode_core::{Symbol, WordBatch, WordSet};
 
-use super::{Sampler, Uniform};
-use crate::Labelled;
+use super::Sampler;
+use crate::{Domain, Labelled};
 
 /// The share of uniform words, which keeps every word within reach.
 const UNIFORM_SHARE: f64 = 0.5;
@@ -18,7 +18,7 @@ type Context = [Option<Symbol>; 2];
 /// Learns what accepted words are made of: their lengths, and which symbol follows each pair.
 #[derive(Clone, Debug)]
 pub struct Composition {
-    uniform: Uniform,
+    domain: Domain,
     /// Each counts once, or the sampler would reinforce its own habits.
     accepted: WordSet,
     /// Every occurrence, so that a uniform choice follows the frequencies.
@@ -26,13 +26,13 @@ pub struct Composition {
 }
 
 impl Composition {
-    /// A sampler that starts as `uniform`.
-    pub fn new(uniform: Uniform) -> Self {
-        Self { uniform, accepted: WordSet::new(), followers: HashMap::new() }
+    /// A sampler that starts out uniform.
+    pub fn new(domain: Domain) -> Self {
+        Self { domain, accepted: WordSet::new(), followers: HashMap::new() }
     }
 
     fn compose(&self, rng: &mut Rng, out: &mut Vec<Symbol>) {
-        let lengths = self.uniform.lengths.clone();
+        let lengths = self.domain.lengths.clone();
         let length = match rng.random_bool(SLIP) {
             true => rng.random_range(lengths),
             false => {
@@ -44,7 +44,7 @@ impl Composition {
         for _ in 0..length {
             let seen = self.followers.get(&context).filter(|_| !rng.random_bool(SLIP));
             let follower = seen.and_then(|followers| followers.choose(rng).copied());
-            let symbol = follower.unwrap_or_else(|| random::symbol(rng, self.uniform.symbols));
+            let symbol = follower.unwrap_or_else(|| random::symbol(rng, self.domain.symbols));
             out.push(symbol);
             context = [context[1], Some(symbol)];
         }
@@ -55,7 +55,7 @@ impl Sampler for Composition {
     fn draw(&mut self, rng: &mut Rng, count: usize) -> WordBatch {
         let composed = (0..count).filter(|_| !self.accepted.is_empty() && !rng.random_bool(UNIFORM_SHARE));
         let uniform = count - composed.count();
-        let mut words = self.uniform.draw(rng, uniform);
+        let mut words = self.domain.uniform(rng, uniform);
         (uniform..count).for_each(|_| words.push_with(|out| self.compose(rng, out)));
         words
     }

@@ -1,8 +1,8 @@
 use nerode_core::WordBatch;
 use nerode_core::random::{self, Rng, RngExt};
 
-use super::{Sampler, Uniform};
-use crate::Labelled;
+use super::Sampler;
+use crate::{Domain, Labelled};
 
 /// Favours the lengths at which the model accepts, while they still have words to offer
 /// (Algorithms 10 and 12 of the thesis). The symbols are uniform.
@@ -31,8 +31,8 @@ impl Tally {
 }
 
 impl LearnedLength {
-    /// A sampler that starts as `uniform`.
-    pub fn new(Uniform { symbols, lengths }: Uniform) -> Self {
+    /// A sampler that starts out uniform.
+    pub fn new(Domain { symbols, lengths }: Domain) -> Self {
         let tally =
             |length| Tally { length, words: (symbols as f64).powi(length as i32), ..Tally::default() };
         Self { symbols, tallies: lengths.map(tally).collect() }

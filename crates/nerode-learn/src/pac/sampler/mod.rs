@@ -6,14 +6,12 @@
 mod composition;
 mod length;
 
-use std::ops::RangeInclusive;
-
 pub use composition::Composition;
 pub use length::LearnedLength;
 use nerode_core::WordBatch;
-use nerode_core::random::{self, Rng};
+use nerode_core::random::Rng;
 
-use crate::Labelled;
+use crate::{Domain, Labelled};
 
 /// A distribution over words.
 pub trait Sampler {
@@ -25,32 +23,24 @@ pub trait Sampler {
 }
 
 /// A uniform length, then uniform symbols (Algorithms 10 and 11 of the thesis).
-#[derive(Clone, Debug)]
-pub struct Uniform {
-    /// The size of the alphabet.
-    pub symbols: usize,
-    /// The lengths of the words.
-    pub lengths: RangeInclusive<usize>,
-}
-
-impl Sampler for Uniform {
+impl Sampler for Domain {
     fn draw(&mut self, rng: &mut Rng, count: usize) -> WordBatch {
-        random::uniform_words(rng, self.symbols, self.lengths.clone(), count)
+        self.uniform(rng, count)
     }
 }
 
 /// A sampler that has learned from examples beforehand, and takes no note of the run's answers.
-pub struct Taught<'a>(Box<dyn Sampler + 'a>);
+pub struct Taught(Box<dyn Sampler>);
 
-impl<'a> Taught<'a> {
+impl Taught {
     /// Teaches `sampler` these examples, and nothing after them.
-    pub fn new(mut sampler: Box<dyn Sampler + 'a>, examples: &Labelled) -> Self {
+    pub fn new(mut sampler: Box<dyn Sampler>, examples: &Labelled) -> Self {
         sampler.learn(examples);
         Self(sampler)
     }
 }
 
-impl Sampler for Taught<'_> {
+impl Sampler for Taught {
     fn draw(&mut self, rng: &mut Rng, count: usize) -> WordBatch {
         self.0.draw(rng, count)
     }

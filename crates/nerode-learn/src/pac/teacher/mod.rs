@@ -46,16 +46,16 @@ pub trait Perturbation {
 
 /// Perturbs the pool until its total score has stood still `patience` times, then takes its best
 /// word (Algorithm 6).
-pub struct Perturbing<P> {
+pub struct Perturbing {
     /// The step.
-    pub perturbation: P,
+    pub perturbation: Box<dyn Perturbation>,
     /// What is improved.
     pub score: Score,
     /// The number of fruitless steps that ends the search.
     pub patience: usize,
 }
 
-impl<P: Perturbation> Teacher for Perturbing<P> {
+impl Teacher for Perturbing {
     fn select(&mut self, round: &mut Round<'_, '_>, mut pool: Labelled) -> Result<Vec<Symbol>, AskError> {
         let score = self.score;
         let total = |pool: &Labelled| pool.iter().map(|(word, odds)| score.of(word.len(), odds)).sum::<f64>();

@@ -1,0 +1,130 @@
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::{Method, Result};
+
+const MAX_PATIENCE: usize = 1_000_000;
+
+/// The learner of the PAC method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LearnerKind {
+    /// Angluin's observation table.
+    #[default]
+    Lstar,
+    /// A discrimination tree: fewer queries, more hypotheses.
+    Tree,
+}
+
+/// How one counterexample is made from those in a sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TeacherKind {
+    /// The shortest.
+    #[default]
+    Baseline,
+    /// The one with the best score.
+    #[value(alias = "no-perturbations")]
+    #[serde(alias = "no-perturbations")]
+    None,
+    /// The best after random substitutions.
+    #[value(alias = "random-perturbations")]
+    #[serde(alias = "random-perturbations")]
+    Random,
+    /// The best after putting the best symbol at every position at once.
+    #[value(alias = "best-perturbations")]
+    #[serde(alias = "best-perturbations")]
+    Best,
+    /// The best after trying every substitution.
+    #[value(alias = "all-best-perturbations")]
+    #[serde(alias = "all-best-perturbations")]
+    AllBest,
+}
+
+/// What makes one counterexample better than another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ScoreKind {
+    /// The model is surer of it.
+    #[value(alias = "confidence-only")]
+    #[serde(alias = "confidence-only")]
+    Confidence,
+    /// It is shorter.
+    #[value(alias = "length-only")]
+    #[serde(alias = "length-only")]
+    Length,
+    /// Both, by --confidence-weight.
+    #[default]
+    ConfidenceLength,
+}
+
+/// Where the words of an equivalence query come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SamplerKind {
+    /// A uniform length, then uniform symbols.
+    #[default]
+    Uniform,
+    /// More of the lengths at which the model accepts.
+    #[value(alias = "learned-length")]
+    #[serde(alias = "learned-length")]
+    Length,
+    /// Half uniform, and half put together like the accepted words.
+    Composition,
+}
+
+/// The options of `--method pac`.
+#[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "With --method pac")]
+pub struct PacOptions {
+    /// The learner.
+    #[arg(long, value_enum, default_value_t)]
+    pub learner: LearnerKind,
+    /// How one counterexample is made from those in a sample.
+    #[arg(long, value_enum, default_value_t)]
+    pub teacher: TeacherKind,
+    /// What makes a counterexample better, for every teacher but the baseline.
+    #[arg(long, value_enum, default_value_t)]
+    pub score: ScoreKind,
+    /// The share of confidence in the score confidence-length.
+    #[arg(long, value_name = "SHARE", default_value_t = Self::default().confidence_weight)]
+    pub confidence_weight: f64,
+    /// A teacher stops after this many rounds of perturbation without a gain.
+    #[arg(long, value_name = "N", default_value_t = Self::default().patience)]
+    pub patience: usize,
+    /// Where the words of an equivalence query come from. One that learns does so beforehand from
+    /// --words if they are given, and else during the run.
+    #[arg(long, value_enum, default_value_t)]
+    pub sampler: SamplerKind,
+    /// Stop when the learner needs to ask about a longer word.
+    #[arg(long, value_name = "N")]
+    pub max_query_length: Option<usize>,
+}
+
+impl Default for PacOptions {
+    fn default() -> Self {
+        Self {
+            learner: LearnerKind::default(),
+            teacher: TeacherKind::default(),
+            score: ScoreKind::default(),
+            confidence_weight: 0.5,
+            patience: 3,
+            sampler: SamplerKind::default(),
+            max_query_length: None,
+        }
+    }
+}
+
+impl PacOptions {
+    pub(in crate::extract) fn check(&self, method: Method) -> Result<()> {
+        require(
+            method == Method::Pac || *self == Self::default(),
+            "--learner, --teacher, --score, --confidence-weight, --patience, --sampler and \
+             --max-query-length belong to the PAC method; add --method pac",
+        )?;
+        require((0.0..=1.0).contains(&self.confidence_weight), "--confidence-weight must be from 0 to 1")?;
+        require(self.patience <= MAX_PATIENCE, format!("--patience must be at most {MAX_PATIENCE}"))?;
+        require(self.max_query_length != Some(0), "--max-query-length must be at least 1")
+    }
+}
