@@ -13,6 +13,7 @@ mod questions;
 mod run;
 
 mod score;
+mod show;
 
 pub use error::{Error, Result};
 pub use extract::{
@@ -30,6 +31,7 @@ pub use nerode_neural::{IdOptions, OutputKind, PadSide};
 pub use questions::QuestionOptions;
 pub use run::RunOptions;
 pub use score::{ScoreOptions, ScoreResult, score};
+pub use show::{ShowResult, show};
 
 /// The chance that a guarantee fails, where none is given.
 const DEFAULT_DELTA: f64 = 0.05;

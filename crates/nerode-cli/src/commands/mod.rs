@@ -3,6 +3,7 @@
 mod completions;
 mod extract;
 mod score;
+mod show;
 
 use crate::console::Console;
 use crate::{Exit, Failure};
@@ -11,6 +12,7 @@ use crate::{Exit, Failure};
 pub enum Command {
     Extract(extract::Args),
     Score(score::Args),
+    Show(show::Args),
     Completions(completions::Args),
 }
 
@@ -19,6 +21,7 @@ impl Command {
         match self {
             Self::Extract(args) => args.run(console),
             Self::Score(args) => args.run(console),
+            Self::Show(args) => args.run(console),
             Self::Completions(args) => args.run(console),
         }
     }

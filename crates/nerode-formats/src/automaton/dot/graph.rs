@@ -28,10 +28,10 @@ pub(super) struct Attributes<'t> {
 }
 
 impl<'t> Attributes<'t> {
-    fn set(&mut self, name: &str, value: Id<'t>) {
+    fn set(&mut self, name: Id<'t>, value: Id<'t>) {
         let lower = || value.text().to_lowercase();
         let is_true = || matches!(&*lower(), "true" | "yes" | "1");
-        match name {
+        match &*name.text() {
             "label" => self.label = value,
             "shape" => {
                 let shape = lower();
@@ -189,7 +189,7 @@ impl<'t> Parser<'t> {
             for (name, value) in pairs {
                 self.spend(mentions.len().saturating_mul(value.0.len()))?;
                 for &node in &self.mentions[mentions.clone()] {
-                    self.graph.nodes[node as usize].set(&name, value);
+                    self.graph.nodes[node as usize].set(name, value);
                 }
             }
         }
@@ -198,19 +198,19 @@ impl<'t> Parser<'t> {
 
     fn attributes(&mut self, attributes: &mut Attributes<'t>) -> Result<()> {
         while let Some(pairs) = self.attribute_list()? {
-            pairs.into_iter().for_each(|(name, value)| attributes.set(&name, value));
+            pairs.into_iter().for_each(|(name, value)| attributes.set(name, value));
         }
         Ok(())
     }
 
-    fn attribute_list(&mut self) -> Result<Option<Vec<(Cow<'t, str>, Id<'t>)>>> {
+    fn attribute_list(&mut self) -> Result<Option<Vec<(Id<'t>, Id<'t>)>>> {
         if !self.tokens.take(Token::Mark(b'['))? {
             return Ok(None);
         }
         let mut pairs = Vec::new();
         while !self.tokens.take(Token::Mark(b']'))? {
             if !self.tokens.take(Token::Mark(b','))? && !self.tokens.take(Token::Mark(b';'))? {
-                let name = self.tokens.expect_id()?.text();
+                let name = self.tokens.expect_id()?;
                 let has_value = self.tokens.take(Token::Mark(b'='))?;
                 pairs.push((name, if has_value { self.tokens.expect_id()? } else { Id("true") }));
             }

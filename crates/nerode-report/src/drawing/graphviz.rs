@@ -1,0 +1,72 @@
+//! The layered layout of Graphviz's `dot`. It sees only numbers and sizes, never a user's text.
+
+use std::fmt::Write;
+
+use serde::Deserialize;
+
+use super::{ARROW_LENGTH, Diagram, FONT_SIZE, Layout, Point, Route, START_LENGTH};
+
+const POINTS_AN_INCH: f64 = 72.0;
+const MARGIN: f64 = 10.0;
+
+#[derive(Deserialize)]
+struct Placed {
+    bb: String,
+    objects: Vec<Object>,
+    #[serde(default)]
+    edges: Vec<PlacedEdge>,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    /// A node has one; a subgraph has none.
+    pos: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PlacedEdge {
+    id: String,
+    pos: String,
+    lp: String,
+}
+
+/// `None` where Graphviz fails to route an edge.
+pub(super) fn layout(diagram: &Diagram<'_>) -> Option<Layout> {
+    let json = graphviz_pure::render_dot(&source(diagram), "dot", "json0").ok()?.into_output();
+    let placed: Placed = serde_json::from_str(&json).ok()?;
+    let [width, height] = pair(placed.bb.splitn(3, ',').last()?)?;
+    let point = |text: &str| pair(text).map(|[x, y]| [x + START_LENGTH + MARGIN, height - y + MARGIN]);
+    let centres = placed.objects.iter().filter_map(|object| object.pos.as_deref()).map(point);
+    let mut routes = vec![Route::default(); diagram.edges.len()];
+    for edge in &placed.edges {
+        let mut points = edge.pos.strip_prefix("e,")?.split_whitespace().map(point);
+        let route =
+            Route { tip: points.next()??, curve: points.collect::<Option<_>>()?, label: point(&edge.lp)? };
+        *routes.get_mut(edge.id.parse::<usize>().ok()?)? = route;
+    }
+    let size = [width + START_LENGTH + 2.0 * MARGIN, height + 2.0 * MARGIN];
+    let layout = Layout { size, centres: centres.collect::<Option<_>>()?, routes };
+    layout.routes.iter().all(|route| route.curve.len() >= 4).then_some(layout)
+}
+
+fn pair(text: &str) -> Option<Point> {
+    let (x, y) = text.split_once(',')?;
+    Some([x.parse().ok()?, y.parse().ok()?])
+}
+
+fn source(diagram: &Diagram<'_>) -> String {
+    let (diameter, arrow) = (2.0 * diagram.radius() / POINTS_AN_INCH, ARROW_LENGTH / 11.0);
+    let mut dot = format!(
+        "digraph {{ rankdir=LR nodesep=0.28 ranksep=0.36 nslimit=10\n\
+         node [shape=circle fixedsize=true width={diameter} label=\"\"]\n\
+         edge [fontname=Courier fontsize={FONT_SIZE} arrowsize={arrow}]\n"
+    );
+    dot.extend((0..diagram.states.len()).map(|node| format!("{node}\n")));
+    dot.push_str("{ rank=min 0 }\n");
+    for (id, edge) in diagram.edges.iter().enumerate() {
+        let line = "x".repeat((edge.label_size()[0] / (0.6 * FONT_SIZE)).ceil() as usize);
+        let label = vec![line; edge.lines.len()].join("\\n");
+        let _ = writeln!(dot, "{} -> {} [id={id} label=\"{label}\"]", edge.from, edge.to);
+    }
+    dot + "}"
+}

@@ -1,0 +1,87 @@
+//! The SVG of a diagram. Its look is in attributes, so that it needs no style sheet and a page can override it.
+
+use std::fmt::Write;
+
+use html_escape::encode_text;
+
+use super::{ARROW_LENGTH, Diagram, Edge, FONT_SIZE, LINE_HEIGHT, Point, Route, START_LENGTH};
+
+const INK: &str = "#1f2937";
+const LINE: &str = "#64748b";
+const ACCEPTING: &str = "#dbeafe";
+const FONT: &str = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
+/// From the middle of a line of text down to its baseline.
+const BASELINE: f64 = 0.35 * FONT_SIZE;
+
+impl Diagram<'_> {
+    /// The `<svg>` element, with `metadata` first in it.
+    pub fn markup(&self, metadata: &str) -> String {
+        let layout = self.layout();
+        let [width, height] = layout.size.map(f64::ceil);
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"An automaton of {} states\" \
+             font-family=\"{FONT}\" font-size=\"{FONT_SIZE}\" text-anchor=\"middle\">{metadata}\n\
+             <rect class=\"paper\" width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n",
+            self.dfa.states()
+        );
+        let [x, y] = layout.centres[0];
+        let tip = [x - self.radius(), y];
+        let curve = vec![[tip[0] - START_LENGTH, y], [tip[0] - ARROW_LENGTH, y]];
+        let _ = writeln!(svg, "<g class=\"start\">{}</g>", arrow(&Route { curve, tip, label: tip }));
+        for (edge, route) in self.edges.iter().zip(&layout.routes) {
+            self.write_edge(&mut svg, edge, route);
+        }
+        for (node, &centre) in layout.centres.iter().enumerate() {
+            self.write_state(&mut svg, node, centre);
+        }
+        svg + "</svg>\n"
+    }
+
+    fn write_edge(&self, svg: &mut String, edge: &Edge, route: &Route) {
+        let (from, to) = (self.states[edge.from], self.states[edge.to]);
+        let (label, arrow) = (encode_text(&edge.label), arrow(route));
+        let _ = write!(
+            svg,
+            "<g class=\"edge\" data-edge=\"{from} {to}\"><title>{from} → {to}: {label}</title>{arrow}"
+        );
+        let [x, middle] = route.label;
+        for (row, line) in edge.lines.iter().enumerate() {
+            let y = middle + BASELINE + LINE_HEIGHT * (row as f64 - (edge.lines.len() - 1) as f64 / 2.0);
+            let _ =
+                write!(svg, "<text x=\"{x:.1}\" y=\"{y:.1}\" fill=\"{INK}\">{}</text>", encode_text(line));
+        }
+        svg.push_str("</g>\n");
+    }
+
+    fn write_state(&self, svg: &mut String, node: usize, [x, y]: Point) {
+        let state = self.states[node];
+        let accepts = self.dfa.is_accepting(state);
+        let (class, fill) = if accepts { ("state accepting", ACCEPTING) } else { ("state", "#fff") };
+        let _ = write!(
+            svg,
+            "<g class=\"{class}\" data-state=\"{state}\" transform=\"translate({x:.1} {y:.1})\">"
+        );
+        for radius in [self.radius(), self.radius() - 3.5].iter().take(1 + usize::from(accepts)) {
+            let _ =
+                write!(svg, "<circle r=\"{radius}\" fill=\"{fill}\" stroke=\"{INK}\" stroke-width=\"1.2\"/>");
+        }
+        let _ = writeln!(svg, "<text y=\"{BASELINE:.1}\" fill=\"{INK}\">{state}</text></g>");
+    }
+}
+
+fn arrow(route: &Route) -> String {
+    let list =
+        |points: &[Point]| points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ");
+    let (start, rest) = route.curve.split_at(1);
+    let (base, command) = (rest[rest.len() - 1], if rest.len() == 1 { 'L' } else { 'C' });
+    let side = [0.38 * (route.tip[1] - base[1]), 0.38 * (base[0] - route.tip[0])];
+    let head = [route.tip, [base[0] + side[0], base[1] + side[1]], [base[0] - side[0], base[1] - side[1]]];
+    format!(
+        "<path d=\"M{}{command}{}\" fill=\"none\" stroke=\"{LINE}\" stroke-width=\"1.2\"/>\
+         <polygon points=\"{}\" fill=\"{LINE}\"/>",
+        list(start),
+        list(rest),
+        list(&head)
+    )
+}

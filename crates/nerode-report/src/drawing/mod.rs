@@ -1,0 +1,137 @@
+//! State diagrams: a [`Diagram`] says what is drawn, a [`Layout`] where, and `markup` how it looks.
+
+mod columns;
+mod graphviz;
+mod markup;
+
+use nerode::formats::{Error, Result, embedded, fold_symbols, merged_edges};
+use nerode::{Automaton, Dfa, StateId};
+use unicode_width::UnicodeWidthStr;
+
+/// The most states in a drawing.
+pub const MAX_DRAWN_STATES: usize = 1000;
+/// The most edges in a drawing, once they are merged.
+pub const MAX_DRAWN_EDGES: usize = 10_000;
+
+/// Graphviz draws best, but its time grows steeply with the edges between distinct states.
+const MAX_GRAPHVIZ_EDGES: usize = 120;
+const FONT_SIZE: f64 = 12.0;
+const LINE_HEIGHT: f64 = 1.2 * FONT_SIZE;
+const ARROW_LENGTH: f64 = 8.0;
+/// The room on the left for the arrow to the initial state.
+const START_LENGTH: f64 = 26.0;
+const LABEL_COLUMNS: usize = 18;
+const LABEL_LINES: usize = 4;
+
+/// Whether a drawing has the state that rejects and cannot be left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sink {
+    /// It has not, so a symbol with no edge rejects.
+    #[default]
+    Hidden,
+    /// It has.
+    Shown,
+}
+
+/// A drawing of `automaton` as an SVG document, with edges merged and ranges of symbols folded.
+/// It fails past [`MAX_DRAWN_STATES`] or [`MAX_DRAWN_EDGES`].
+pub fn svg(automaton: &Automaton, sink: Sink) -> Result<String> {
+    let metadata = format!("<metadata>{}</metadata>", embedded(automaton));
+    Ok(Diagram::new(automaton, sink)?.markup(&metadata))
+}
+
+type Point = [f64; 2];
+
+pub(crate) struct Diagram<'a> {
+    dfa: &'a Dfa,
+    /// The states that are drawn, in order; the initial one is always first.
+    states: Vec<StateId>,
+    edges: Vec<Edge>,
+}
+
+struct Edge {
+    /// Its ends, as places in [`Diagram::states`].
+    from: usize,
+    to: usize,
+    label: String,
+    /// The label as it is drawn: wrapped, and cut if it is long.
+    lines: Vec<String>,
+}
+
+/// Places in pixels, from the top left corner.
+struct Layout {
+    size: Point,
+    centres: Vec<Point>,
+    routes: Vec<Route>,
+}
+
+#[derive(Clone, Default)]
+struct Route {
+    /// A start, then three points for each cubic curve. It ends at the base of the arrow.
+    curve: Vec<Point>,
+    tip: Point,
+    label: Point,
+}
+
+impl<'a> Diagram<'a> {
+    pub fn new(automaton: &'a Automaton, sink: Sink) -> Result<Self> {
+        let dfa = automaton.dfa();
+        let is_drawn = |&state: &StateId| sink == Sink::Shown || state == Dfa::INITIAL || !dfa.is_sink(state);
+        let states: Vec<StateId> = dfa.state_ids().filter(is_drawn).collect();
+        let mut edges = Vec::new();
+        for (from, &state) in states.iter().enumerate() {
+            for (target, symbols) in merged_edges(dfa, state) {
+                if let Ok(to) = states.binary_search(&target) {
+                    let label = fold_symbols(automaton.alphabet(), &symbols);
+                    edges.push(Edge { from, to, lines: wrapped(&label), label });
+                }
+            }
+            if states.len() > MAX_DRAWN_STATES || edges.len() > MAX_DRAWN_EDGES {
+                return Err(Error::new(format!(
+                    "a drawing has a limit of {MAX_DRAWN_STATES} states and {MAX_DRAWN_EDGES} edges; \
+                     write this automaton of {} states as JSON, DOT or a table",
+                    dfa.states()
+                )));
+            }
+        }
+        Ok(Self { dfa, states, edges })
+    }
+
+    fn layout(&self) -> Layout {
+        let is_small = self.edges.iter().filter(|edge| edge.from != edge.to).count() <= MAX_GRAPHVIZ_EDGES
+            && self.states.len() <= MAX_GRAPHVIZ_EDGES;
+        is_small.then(|| graphviz::layout(self)).flatten().unwrap_or_else(|| columns::layout(self))
+    }
+
+    /// The radius of every state: enough for the longest number.
+    fn radius(&self) -> f64 {
+        if self.dfa.states() <= 100 { 17.0 } else { 20.0 }
+    }
+}
+
+impl Edge {
+    /// The label's size. Labels are in a fixed-width font, so no font file is needed to know it.
+    fn label_size(&self) -> Point {
+        let columns = self.lines.iter().map(|line| line.width()).max().unwrap_or(0);
+        [0.61 * FONT_SIZE * columns as f64, LINE_HEIGHT * self.lines.len() as f64]
+    }
+}
+
+fn wrapped(label: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for item in label.split_inclusive(", ") {
+        match lines.last_mut() {
+            Some(line) if line.width() + item.width() <= LABEL_COLUMNS => line.push_str(item),
+            _ => lines.push(item.to_owned()),
+        }
+    }
+    if lines.len() > LABEL_LINES {
+        lines.truncate(LABEL_LINES);
+        lines[LABEL_LINES - 1].push('…');
+    }
+    let cut = |line: &String| match line.char_indices().nth(2 * LABEL_COLUMNS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.trim_end().to_owned(),
+    };
+    lines.iter().map(cut).collect()
+}

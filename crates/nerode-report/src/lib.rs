@@ -1,0 +1,9 @@
+//! Results for the eye: drawings of automata, plots, and the HTML report.
+
+mod drawing;
+mod output;
+mod pdf;
+
+pub use drawing::{MAX_DRAWN_EDGES, MAX_DRAWN_STATES, Sink, svg};
+pub use output::{AutomatonFormat, AutomatonOutput};
+pub use pdf::svg_to_pdf;

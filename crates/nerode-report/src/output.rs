@@ -1,0 +1,79 @@
+//! An automaton as a file, in the format that the path's extension names.
+
+use std::path::{Path, PathBuf};
+
+use krilla::metadata::Metadata;
+use nerode::Automaton;
+use nerode::formats::{Error, Output, Result, TextFormat, embedded, extension};
+
+use crate::{Sink, pdf, svg};
+
+/// Any format in which nerode writes an automaton. It reads each back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AutomatonFormat {
+    /// JSON, DOT, AT&T or a transition table.
+    Text(TextFormat),
+    /// A drawing in SVG.
+    Svg,
+    /// A drawing in PDF.
+    Pdf,
+}
+
+impl std::str::FromStr for AutomatonFormat {
+    type Err = Error;
+
+    /// The format with this extension, such as `svg`.
+    fn from_str(extension: &str) -> Result<Self> {
+        match extension {
+            "svg" => Ok(Self::Svg),
+            "pdf" => Ok(Self::Pdf),
+            other => TextFormat::of_extension(other).map(Self::Text).ok_or_else(|| {
+                Error::new(
+                    "an automaton is written as json, dot, att, svg, pdf, or a table in txt, csv or tsv",
+                )
+            }),
+        }
+    }
+}
+
+impl AutomatonFormat {
+    /// The content of a file in this format. Only a drawing can fail, by being too large.
+    pub fn render(self, automaton: &Automaton, sink: Sink) -> Result<Vec<u8>> {
+        match self {
+            Self::Text(format) => Ok(format.write(automaton).into_bytes()),
+            Self::Svg => Ok(svg(automaton, sink)?.into_bytes()),
+            Self::Pdf => {
+                pdf::convert(&svg(automaton, sink)?, Metadata::new().keywords(vec![embedded(automaton)]))
+            }
+        }
+    }
+}
+
+/// The `--out` of a command: a path that is checked before the run and written after it.
+#[derive(Clone, Debug)]
+pub struct AutomatonOutput {
+    output: Output,
+    format: AutomatonFormat,
+}
+
+impl AutomatonOutput {
+    /// Checks that the extension names a format, and that the path is writable and none of the run's `inputs`.
+    pub fn new(path: impl Into<PathBuf>, inputs: &[&Path]) -> Result<Self> {
+        let path = path.into();
+        let no_format =
+            |formats| Error::new(format!("{formats}; end the name in one of these")).in_file(path.display());
+        let format = extension(&path).parse().map_err(no_format)?;
+        Ok(Self { output: Output::new(path, inputs)?, format })
+    }
+
+    /// Writes the automaton. A drawing leaves out the sink.
+    pub fn write(&self, automaton: &Automaton) -> Result<()> {
+        self.write_with_sink(automaton, Sink::Hidden)
+    }
+
+    /// Writes the automaton, and in a drawing its sink as `sink` says.
+    pub fn write_with_sink(&self, automaton: &Automaton, sink: Sink) -> Result<()> {
+        let content = self.format.render(automaton, sink);
+        self.output.write(content.map_err(|error| error.in_file(self.output.path().display()))?)
+    }
+}

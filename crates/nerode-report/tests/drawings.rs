@@ -1,0 +1,46 @@
+//! Drawings hold what they should, keep symbols as text, and read back.
+
+use nerode::formats::{parse_pattern, read_automaton};
+use nerode::{Alphabet, Automaton, Dfa};
+use nerode_report::{AutomatonOutput, MAX_DRAWN_STATES, Sink, svg};
+
+fn scrambled(states: usize) -> Automaton {
+    let step = |state: u32, symbol: u16| (state * (1 + 6 * u32::from(symbol)) + 1) % states as u32;
+    Automaton::new(Alphabet::new(["a", "b"]).unwrap(), Dfa::from_fn(2, states, step, |state| state == 0))
+}
+
+#[test]
+fn edges_are_merged_and_the_sink_is_hidden_until_asked_for() {
+    let automaton = parse_pattern("[a-f]+@", None).unwrap();
+    let counts = |sink| {
+        ["data-state", "data-edge", ">a–f</text>"]
+            .map(|part| svg(&automaton, sink).unwrap().matches(part).count())
+    };
+    assert_eq!((counts(Sink::Hidden), counts(Sink::Shown)), ([3, 3, 2], [4, 6, 2]));
+}
+
+#[test]
+fn every_format_reads_back_with_hostile_symbols() {
+    let alphabet = Alphabet::new(["<script>", "\"", "=1+1", "\u{1}&", "\u{ffff}", "日本", "]]>"]).unwrap();
+    let dfa = Dfa::from_fn(7, 3, |state, symbol| (state + u32::from(symbol)) % 3, |state| state == 1);
+    let automaton = Automaton::new(alphabet, dfa.minimized());
+    let drawing = svg(&automaton, Sink::Hidden).unwrap();
+    assert!(drawing.contains("&lt;script&gt;") && !drawing.contains("<script"));
+    let folder = tempfile::tempdir().unwrap();
+    for extension in ["json", "dot", "att", "txt", "csv", "tsv", "svg", "PDF"] {
+        let path = folder.path().join("out").with_extension(extension);
+        AutomatonOutput::new(&path, &[]).unwrap().write(&automaton).unwrap();
+        assert_eq!(read_automaton(&path, None).as_ref(), Ok(&automaton), "{extension}");
+    }
+    assert!(AutomatonOutput::new("out.png", &[]).unwrap_err().to_string().contains("svg, pdf"));
+}
+
+#[test]
+fn each_size_is_drawn_whole_up_to_the_limit() {
+    for states in [1, 2, 30, MAX_DRAWN_STATES] {
+        let drawing = svg(&scrambled(states), Sink::Hidden).unwrap();
+        assert_eq!(drawing.matches("data-state").count(), states);
+        assert!(!drawing.contains("NaN\"") && !drawing.contains("NaN,"), "{states} states");
+    }
+    assert!(svg(&scrambled(MAX_DRAWN_STATES + 1), Sink::Hidden).unwrap_err().to_string().contains("limit"));
+}
