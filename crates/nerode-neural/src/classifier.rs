@@ -1,17 +1,33 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use fearless_simd::Level;
 use nerode_core::{Alphabet, Budget, Oracle, OracleError, Symbol, WordBatch};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::error::ensure;
-use crate::general::{Runtime, Workers};
+use crate::general::{Runtime, Workers, without_panic};
 use crate::interface::{Feed, Interface, Outputs, Prober};
+use crate::kernel::{Kernel, Session};
+use crate::limits::DEFAULT_STATE_CACHE_BYTES;
+use crate::native::Reference;
+use crate::network::Network;
 use crate::{Error, IdOptions, OnnxFile, OutputKind, Result, SymbolIds};
 
 /// The most words, and the most numbers of input, in one run of the general runtime.
 const RUN_WORDS: usize = 128;
 const RUN_NUMBERS: usize = 1 << 12;
+
+/// What runs a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    /// The kernel for recurrent networks.
+    Native,
+    /// The runtime for any graph.
+    General,
+}
 
 /// What a model's file does not show, and how to run it.
 #[derive(Clone, Debug)]
@@ -28,6 +44,12 @@ pub struct Settings {
     pub output_name: Option<String>,
     /// The class that accepts; by default, 1 of two.
     pub class: Option<usize>,
+    /// What is to run it; by default, the kernel if it can.
+    pub backend: Option<Backend>,
+    /// The most memory that an oracle on the kernel keeps hidden states in.
+    pub state_cache_bytes: usize,
+    /// The kernel's instruction set; by default, the best that the processor has.
+    pub instruction_set: Level,
 }
 
 impl Settings {
@@ -40,6 +62,9 @@ impl Settings {
             output: None,
             output_name: None,
             class: None,
+            backend: None,
+            state_cache_bytes: DEFAULT_STATE_CACHE_BYTES,
+            instruction_set: Level::new(),
         }
     }
 }
@@ -49,7 +74,16 @@ pub struct Classifier {
     alphabet: Alphabet,
     interface: Interface,
     lengths: RangeInclusive<usize>,
-    runtime: Runtime,
+    engine: Engine,
+}
+
+enum Engine {
+    Native {
+        kernel: Arc<Kernel>,
+        cache_bytes: usize,
+    },
+    /// With the reason why the kernel does not run it.
+    General(Arc<Runtime>, String),
 }
 
 impl Classifier {
@@ -62,29 +96,70 @@ impl Classifier {
     fn load_on(mut file: OnnxFile, settings: Settings, workers: &Workers) -> Result<Self> {
         let feeds = Feed::candidates(&file.graph)?;
         let outputs = Outputs::prepare(&mut file.graph, settings.output_name.as_deref(), settings.output)?;
-        let runtime = Runtime::new(file.graph, file.opsets, true)?;
+        let runtime = Runtime::new(file.graph.clone(), file.opsets.clone(), false)?;
         let prober = Prober { runtime: &runtime, workers, settings: &settings, outputs };
         let interface = prober.interface(&feeds)?;
-        let (shortest, longest) = prober.lengths(&interface).into_inner();
-        let shortest = if shortest == 1 && prober.takes_empty_word(&interface) { 0 } else { shortest };
-        Ok(Self { alphabet: settings.alphabet, interface, lengths: shortest..=longest, runtime })
+        let reference = Reference { interface: &interface, runtime: &runtime, workers };
+        let kernel = match settings.backend {
+            Some(Backend::General) => Err("as asked".into()),
+            _ => without_panic(|| Ok(reference.kernel(&file.graph, settings.instruction_set)))
+                .unwrap_or_else(|_| Err("it cannot be traced".into())),
+        };
+        let takes_empty_word = prober.takes_empty_word(&interface);
+        let (engine, lengths) = match kernel {
+            Ok(kernel) => {
+                let shortest = usize::from(!(takes_empty_word && reference.agrees_on_empty_word(&kernel)));
+                let cache_bytes = settings.state_cache_bytes;
+                (Engine::Native { kernel, cache_bytes }, shortest..=interface.encoding.longest())
+            }
+            Err(reason) => {
+                ensure!(
+                    settings.backend != Some(Backend::Native),
+                    Options,
+                    "the kernel cannot run this model: {reason}; drop --backend native"
+                );
+                let (shortest, longest) = prober.lengths(&interface).into_inner();
+                let shortest = if shortest == 1 && takes_empty_word { 0 } else { shortest };
+                let optimised = Runtime::new(file.graph, file.opsets, true).unwrap_or(runtime);
+                (Engine::General(Arc::new(optimised), reason), shortest..=longest)
+            }
+        };
+        // A trial that the budget cut short says nothing about the graph.
+        workers.budget().check()?;
+        Ok(Self { alphabet: settings.alphabet, interface, lengths, engine })
     }
 
-    /// What runs it.
+    /// What runs it: `native` or `general`.
     pub fn backend(&self) -> &'static str {
-        "general"
+        if self.network().is_some() { "native" } else { "general" }
+    }
+
+    /// Its weights, if it runs on the kernel.
+    pub fn network(&self) -> Option<&Network> {
+        if let Engine::Native { kernel, .. } = &self.engine { Some(kernel.network()) } else { None }
     }
 
     /// One line on its input, its output and its back end.
     pub fn description(&self) -> String {
         let Interface { encoding, feed, reading } = &self.interface;
-        format!("input {feed}, {encoding}; output {reading}; general runtime")
+        let engine = match &self.engine {
+            Engine::Native { kernel, .. } => format!("native kernel ({})", kernel.network()),
+            Engine::General(_, reason) => format!("general runtime ({reason})"),
+        };
+        format!("input {feed}, {encoding}; output {reading}; {engine}")
     }
 
     /// Opens an oracle for one run, on as many threads as the current `rayon` pool has.
     pub fn oracle(self: &Arc<Self>, budget: &Budget) -> Result<Box<dyn Oracle>> {
-        let workers = Workers::new(rayon::current_num_threads(), budget)?;
-        Ok(Box::new(GeneralOracle { classifier: self.clone(), workers }))
+        let runner = match &self.engine {
+            Engine::Native { kernel, cache_bytes } => {
+                Runner::Native(Session::new(kernel.clone(), *cache_bytes, budget))
+            }
+            Engine::General(runtime, _) => {
+                Runner::General(runtime.clone(), Workers::new(rayon::current_num_threads(), budget)?)
+            }
+        };
+        Ok(Box::new(ClassifierOracle { classifier: self.clone(), runner }))
     }
 
     fn check_lengths(&self, words: &WordBatch) -> Result<()> {
@@ -116,7 +191,7 @@ impl Classifier {
     }
 
     /// Runs words of one length together, so that no word is padded for another's sake.
-    fn run_general(&self, words: &WordBatch, workers: &Workers) -> Result<Vec<f32>> {
+    fn run_general(&self, runtime: &Runtime, words: &WordBatch, workers: &Workers) -> Result<Vec<f32>> {
         let feed = &self.interface.feed;
         let steps = |&index: &usize| feed.length.unwrap_or(words[index].len());
         let mut order: Vec<usize> = (0..words.len()).collect();
@@ -128,7 +203,7 @@ impl Classifier {
         let run = |indices: &[usize]| {
             workers.budget().check()?;
             let batch: Vec<&[Symbol]> = indices.iter().map(|&index| &words[index]).collect();
-            self.interface.log_odds(&self.runtime, &batch, workers)
+            self.interface.log_odds(runtime, &batch, workers)
         };
         let answers = runs.collect::<Vec<_>>().into_par_iter().map(run).collect::<Result<Vec<_>>>()?;
         let mut log_odds = vec![0.0; words.len()];
@@ -137,22 +212,42 @@ impl Classifier {
     }
 }
 
-struct GeneralOracle {
-    classifier: Arc<Classifier>,
-    workers: Workers,
+enum Runner {
+    Native(Session),
+    General(Arc<Runtime>, Workers),
 }
 
-impl Oracle for GeneralOracle {
-    fn log_odds(&mut self, words: &WordBatch, out: &mut Vec<f32>) -> std::result::Result<(), OracleError> {
+struct ClassifierOracle {
+    classifier: Arc<Classifier>,
+    runner: Runner,
+}
+
+impl ClassifierOracle {
+    fn answer(&mut self, words: &WordBatch, out: &mut Vec<f32>) -> Result<()> {
         self.classifier.check_lengths(words)?;
-        let (classifier, batch) = (self.classifier.clone(), words.clone());
-        let log_odds = self.workers.run(move |workers| classifier.run_general(&batch, workers))?;
-        self.classifier.check_answers(words, &log_odds)?;
-        out.extend(log_odds);
-        Ok(())
+        match &mut self.runner {
+            Runner::Native(session) => session.log_odds(words, out)?,
+            Runner::General(runtime, workers) => {
+                let (classifier, runtime, words) = (self.classifier.clone(), runtime.clone(), words.clone());
+                out.extend(workers.run(move |workers| classifier.run_general(&runtime, &words, workers))?);
+            }
+        }
+        self.classifier.check_answers(words, &out[out.len() - words.len()..])
+    }
+}
+
+impl Oracle for ClassifierOracle {
+    fn log_odds(&mut self, words: &WordBatch, out: &mut Vec<f32>) -> std::result::Result<(), OracleError> {
+        let before = out.len();
+        Ok(self.answer(words, out).inspect_err(|_| out.truncate(before))?)
     }
 
     fn lengths(&self) -> RangeInclusive<usize> {
         self.classifier.lengths.clone()
+    }
+
+    /// The kernel shares more in a larger batch, and looks at the budget itself.
+    fn batch_size(&self) -> usize {
+        if let Runner::Native(_) = self.runner { 1 << 20 } else { 1 << 12 }
     }
 }

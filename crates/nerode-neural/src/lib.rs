@@ -1,16 +1,21 @@
 //! ONNX sequence classifiers as oracles.
 //!
 //! An [`OnnxFile`] is read without trust. A [`Classifier`] finds out how its graph takes words and
-//! gives verdicts, and runs it on the general runtime.
+//! gives verdicts. It runs a recurrent [`network`] on the native kernel, and any other graph on the
+//! general runtime.
 
 mod classifier;
 mod error;
 mod general;
 mod interface;
+mod kernel;
 pub mod limits;
+mod native;
+pub mod network;
 mod onnx;
+mod recognise;
 
-pub use classifier::{Classifier, Settings};
+pub use classifier::{Backend, Classifier, Settings};
 pub use error::{Error, Result};
-pub use interface::{IdOptions, OutputKind, PadSide, SymbolIds};
+pub use interface::{Framing, IdOptions, OutputKind, PadSide, SymbolIds, Verdict};
 pub use onnx::{Metadata, OnnxFile, Sources};

@@ -8,5 +8,7 @@ pub const MAX_OPERATORS: usize = 200_000;
 pub const MAX_TENSOR_ELEMENTS: usize = 1 << 28;
 /// Rounds of one `Loop`.
 pub const MAX_LOOP_ROUNDS: usize = 1_000_000;
+/// Bytes of hidden states that one run keeps by default.
+pub const DEFAULT_STATE_CACHE_BYTES: usize = 1 << 30;
 /// Words in a batch whose size the graph fixes.
 pub const MAX_FIXED_BATCH: usize = 4096;

@@ -27,7 +27,7 @@ pub use nerode_core::{
 };
 pub use nerode_formats as formats;
 pub use nerode_learn::{Bound, Distribution, Guarantee, Tally, percent};
-pub use nerode_neural::{IdOptions, OutputKind, PadSide};
+pub use nerode_neural::{Backend, IdOptions, OutputKind, PadSide};
 pub use questions::QuestionOptions;
 pub use run::RunOptions;
 pub use score::{ScoreOptions, ScoreResult, score};

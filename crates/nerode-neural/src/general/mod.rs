@@ -3,35 +3,21 @@
 mod guard;
 mod recurrent;
 mod runtime;
-mod scan;
 
-pub use runtime::{Array, Runtime, Workers};
+pub use runtime::{Array, Runtime, Workers, without_panic};
 
 use rten_onnx::onnx::GraphProto;
 
 use crate::Result;
-use crate::onnx::build::Builder;
-use crate::onnx::graph::{self, Node};
+use crate::onnx::build;
+use crate::onnx::graph::Node;
 
 /// Rewrites what `rten` refuses or silently ignores, and bounds what it would run without limit.
 fn adapt(graph: &mut GraphProto) -> Result<()> {
-    let mut scopes = 0;
-    graph::for_each_graph(graph, &mut |graph| {
-        scopes += 1;
-        let mut builder = Builder::new(format!("nerode.{scopes}"));
-        for node in std::mem::take(&mut graph.node) {
-            match node.op() {
-                "RNN" | "LSTM" | "GRU" if recurrent::needs_loop(&node) => {
-                    recurrent::write_loop(&node, &mut builder)?;
-                }
-                "Scan" if scan::is_plain(&node) => scan::write_loop(&node, &mut builder)?,
-                _ => {
-                    let node = guard::bound(node, &mut builder);
-                    builder.nodes.push(node);
-                }
-            }
+    build::rewrite(graph, "general", |node, builder| match node.op() {
+        "RNN" | "LSTM" | "GRU" if recurrent::needs_loop(&node) => {
+            recurrent::write_loop(&node, builder).map(|()| None)
         }
-        graph.node = builder.nodes;
-        Ok(())
+        _ => Ok(Some(guard::bound(node, builder))),
     })
 }

@@ -6,29 +6,17 @@ use rten_onnx::onnx::NodeProto;
 use crate::error::ensure;
 use crate::onnx::build::{Attribute, Builder};
 use crate::onnx::graph::Node;
+use crate::onnx::recurrent::{self, INITIAL_STATE, LENGTHS, PEEPHOLES, default_activations};
 use crate::{Error, Result};
-
-const LENGTHS: usize = 4;
-const INITIAL_STATE: usize = 5;
-const PEEPHOLES: usize = 7;
 
 /// Whether `rten`'s own operator cannot be trusted with this node.
 pub fn needs_loop(node: &NodeProto) -> bool {
-    let named = node.attribute("activations").map_or(&[][..], |attribute| &attribute.strings);
     node.op() == "RNN"
         || (node.op() == "GRU" && node.int("linear_before_reset", 0) == 0)
         || [LENGTHS, PEEPHOLES].iter().any(|&input| node.argument(input).is_some())
         || ["layout", "input_forget"].iter().any(|name| node.int(name, 0) != 0)
         || node.attribute("clip").is_some()
-        || named.iter().zip(default_activations(node).iter().cycle()).any(|(name, default)| name != default)
-}
-
-fn default_activations(node: &NodeProto) -> &'static [&'static str] {
-    match node.op() {
-        "LSTM" => &["Sigmoid", "Tanh", "Tanh"],
-        "GRU" => &["Sigmoid", "Tanh"],
-        _ => &["Tanh"],
-    }
+        || (0..2).any(|direction| recurrent::activations(node, direction) != default_activations(node))
 }
 
 /// Writes nodes that give the outputs of `node`.
@@ -40,11 +28,7 @@ pub fn write_loop(node: &NodeProto, builder: &mut Builder) -> Result<()> {
         "a {} operator lacks its weights or its hidden_size; export the model again",
         node.op()
     );
-    let reversed: &[bool] = match node.text("direction") {
-        Some("bidirectional") => &[false, true],
-        Some("reverse") => &[true],
-        _ => &[false],
-    };
+    let reversed = recurrent::directions(node);
     let activations = activations(node, reversed.len())?;
     let batch_first = node.int("layout", 0) != 0;
     let mut results = vec![Vec::new(); 3];
@@ -74,12 +58,9 @@ struct Activation<'n> {
 
 /// The activations of each direction in turn. Each takes the next parameters that it has use for.
 fn activations(node: &NodeProto, directions: usize) -> Result<Vec<Activation<'_>>> {
-    let defaults = default_activations(node);
-    let named = node.attribute("activations").map_or(&[][..], |attribute| &attribute.strings);
     let [mut alphas, mut betas] = ["activation_alpha", "activation_beta"]
         .map(|name| node.attribute(name).into_iter().flat_map(|attribute| attribute.floats.iter().copied()));
-    let activation = |index: usize| {
-        let op = named.get(index).map_or(defaults[index % defaults.len()], String::as_str);
+    let activation = |op| {
         let (alpha, beta) = match op {
             "Sigmoid" | "Tanh" | "Relu" | "Softsign" | "Softplus" => (None, None),
             "LeakyRelu" | "Elu" => (alphas.next(), None),
@@ -91,7 +72,7 @@ fn activations(node: &NodeProto, directions: usize) -> Result<Vec<Activation<'_>
         let parameters = [("alpha", alpha), ("beta", beta)].into_iter().filter_map(|(n, v)| Some((n, v?)));
         Ok(Activation { op, parameters: parameters.collect() })
     };
-    (0..directions * defaults.len()).map(activation).collect()
+    (0..directions).flat_map(|direction| recurrent::activations(node, direction)).map(activation).collect()
 }
 
 /// One direction of a recurrent node.

@@ -75,7 +75,8 @@ fn silence_worker_panics() {
     });
 }
 
-fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs a job on a worker, and turns a panic into an error.
+pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(job))
         .unwrap_or_else(|_| Err(failure("its tensors do not fit together")))
 }

@@ -152,6 +152,11 @@ impl<T: Copy> Framing<T> {
         self.start.iter().chain(&self.end).count()
     }
 
+    /// The places of a word's own symbols, among the places that are not padding.
+    pub fn word_within(&self, real: &Range<usize>) -> Range<usize> {
+        real.start + usize::from(self.start.is_some())..real.end - usize::from(self.end.is_some())
+    }
+
     /// Appends a framed word to `out`, and returns the places in the frame that are not padding.
     #[inline]
     pub fn write(&self, word: impl ExactSizeIterator<Item = T>, out: &mut Vec<T>) -> Range<usize> {

@@ -6,7 +6,7 @@ mod output;
 mod probe;
 mod reading;
 
-pub use encoding::{Encoding, IdOptions, PadSide, SymbolIds};
+pub use encoding::{Encoding, Framing, IdOptions, PadSide, Row, SymbolIds};
 pub use inputs::{Axis, Feed, Role};
 pub use output::{OutputKind, Outputs};
 pub use probe::Prober;

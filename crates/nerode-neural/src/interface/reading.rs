@@ -14,16 +14,34 @@ const SLACK: f64 = 1e-4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     /// The class's score, against those of all the others.
-    Softmax { class: usize },
+    Softmax {
+        /// The class that accepts.
+        class: usize,
+    },
     /// One number, times a factor.
-    Scaled { column: usize, factor: f32 },
-    /// One number that is already squashed, and whether it speaks for rejection.
-    Squashed { column: usize, kind: OutputKind, negated: bool },
+    Scaled {
+        /// Which number.
+        column: usize,
+        /// The factor.
+        factor: f32,
+    },
+    /// One number that is already squashed.
+    Squashed {
+        /// Which number.
+        column: usize,
+        /// What it stands for.
+        kind: OutputKind,
+        /// Whether it speaks for rejection.
+        negated: bool,
+    },
 }
 
 impl Verdict {
+    /// The first number is the log-odds.
+    pub const LOG_ODDS: Self = Self::Scaled { column: 0, factor: 1.0 };
+
     /// The verdict on `class` from `classes` numbers of this kind, or from the scores behind them.
-    pub fn new(
+    pub(super) fn new(
         kind: OutputKind,
         scores: Option<Unsquashed>,
         classes: usize,

@@ -2,7 +2,8 @@
 
 use rten_onnx::onnx::{AttributeProto, AttributeType, GraphProto, NodeProto, TensorProto, ValueInfoProto};
 
-use super::tensor;
+use super::{graph, tensor};
+use crate::Result;
 
 /// The value of an attribute.
 pub enum Attribute {
@@ -29,6 +30,26 @@ impl Attribute {
 /// An input or output of unstated type.
 pub fn untyped(name: &str) -> ValueInfoProto {
     ValueInfoProto { name: Some(name.into()), r#type: None }
+}
+
+/// Passes every node of a graph and its subgraphs to `replace`, which writes any new nodes, under
+/// names that start with `purpose`, and returns the node if it is to follow them.
+pub fn rewrite(
+    graph: &mut GraphProto,
+    purpose: &str,
+    mut replace: impl FnMut(NodeProto, &mut Builder) -> Result<Option<NodeProto>>,
+) -> Result<()> {
+    let mut scopes = 0;
+    graph::for_each_graph(graph, &mut |graph| {
+        scopes += 1;
+        let mut builder = Builder::new(format!("nerode.{purpose}.{scopes}"));
+        for node in std::mem::take(&mut graph.node) {
+            let kept = replace(node, &mut builder)?;
+            builder.nodes.extend(kept);
+        }
+        graph.node = builder.nodes;
+        Ok(())
+    })
 }
 
 /// Appends nodes, and names their outputs under a prefix of its own.

@@ -7,7 +7,7 @@ use rten_onnx::onnx::{GraphProto, ModelProto, OperatorSetIdProto};
 use sha2::{Digest, Sha256};
 
 use super::wire::{self, Flaw};
-use super::{Metadata, graph, weights};
+use super::{Metadata, graph, scan, weights};
 use crate::error::ensure;
 use crate::limits::{MAX_NESTING, MAX_OPERATORS};
 use crate::{Error, Result};
@@ -71,6 +71,7 @@ impl OnnxFile {
             "the graph has {operators} operators, over the limit of {MAX_OPERATORS}"
         );
         let sources = Sources(weights::resolve(&mut graph, path)?);
+        scan::replace_by_loops(&mut graph)?;
         let metadata = Metadata::from_entries(&model.metadata_props)?;
         Ok(Self { graph, opsets: model.opset_import, metadata, sources })
     }

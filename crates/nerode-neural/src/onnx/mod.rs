@@ -4,6 +4,8 @@ pub(crate) mod build;
 mod file;
 pub(crate) mod graph;
 mod metadata;
+pub(crate) mod recurrent;
+mod scan;
 pub(crate) mod tensor;
 mod weights;
 mod wire;

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use nerode_core::{Alphabet, Budget};
 use nerode_formats::{Vocabulary, read_vocabulary};
-use nerode_neural::{Classifier, IdOptions, Metadata, OnnxFile, OutputKind, Settings, Sources, SymbolIds};
+use nerode_neural::{
+    Backend, Classifier, IdOptions, Metadata, OnnxFile, OutputKind, Settings, Sources, SymbolIds,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
@@ -38,6 +40,12 @@ pub struct ModelOptions {
     /// The class that accepts, against all the others; by default, 1 of two.
     #[arg(long, value_name = "N")]
     pub class: Option<usize>,
+    /// What runs the model; by default, the native kernel if it can.
+    #[arg(long)]
+    pub backend: Option<Backend>,
+    /// The memory in which the kernel keeps hidden states; by default, 1024.
+    #[arg(long, value_name = "MIB")]
+    pub state_cache: Option<usize>,
 }
 
 /// What a [`Model`] keeps of its ONNX file.
@@ -99,8 +107,19 @@ impl ModelOptions {
                 )));
             }
         };
-        let (output, output_name, class) = (self.output, self.output_name.clone(), self.class);
-        Ok(Settings { alphabet, symbol_ids, ids, output, output_name, class })
+        let defaults = Settings::new(alphabet);
+        Ok(Settings {
+            symbol_ids,
+            ids,
+            output: self.output,
+            output_name: self.output_name.clone(),
+            class: self.class,
+            backend: self.backend,
+            state_cache_bytes: self
+                .state_cache
+                .map_or(defaults.state_cache_bytes, |mib| mib.saturating_mul(1 << 20)),
+            ..defaults
+        })
     }
 
     /// The symbols that --alphabet picks from a vocabulary; without it, all but the special ones.

@@ -1,18 +1,25 @@
 //! `Scan` as a `Loop`.
 
-use rten_onnx::onnx::NodeProto;
+use rten_onnx::onnx::{GraphProto, NodeProto};
 
-use crate::onnx::build::{Attribute, Builder, untyped};
-use crate::onnx::graph::{self, Node};
+use super::build::{self, Attribute, Builder, untyped};
+use super::graph::{self, Node};
 use crate::{Error, Result};
 
-/// Whether it scans forwards along the first axis of every input and output.
-pub fn is_plain(node: &NodeProto) -> bool {
-    node.attribute.iter().all(|attribute| attribute.ints.iter().all(|&setting| setting == 0))
+/// Replaces every `Scan` that goes forwards along the first axis of all its inputs and outputs.
+pub fn replace_by_loops(graph: &mut GraphProto) -> Result<()> {
+    build::rewrite(graph, "scan", |node, builder| {
+        let is_plain =
+            || node.attribute.iter().flat_map(|attribute| &attribute.ints).all(|&setting| setting == 0);
+        if node.op() == "Scan" && is_plain() {
+            write_loop(&node, builder).map(|()| None)
+        } else {
+            Ok(Some(node))
+        }
+    })
 }
 
-/// Writes a `Loop` with the outputs of a plain `Scan`.
-pub fn write_loop(node: &NodeProto, builder: &mut Builder) -> Result<()> {
+fn write_loop(node: &NodeProto, builder: &mut Builder) -> Result<()> {
     let malformed = || Error::Graph("a Scan does not fit its body; export the model again".into());
     let mut body =
         node.subgraph("body").filter(|b| b.input.len() == node.input.len()).ok_or_else(malformed)?.clone();

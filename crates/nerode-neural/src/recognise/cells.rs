@@ -1,0 +1,214 @@
+//! Finds the cells that a graph writes out as arithmetic, in a `Loop` or unrolled, and their pooling.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::expression::{Affine, Expression, Expressions, Id, Run, State, Value};
+use crate::network::{Binary, Cell, Recurrence, Summary, Unary};
+
+/// One unit of a cell at one step.
+struct Unit {
+    cell: Cell,
+    /// The sum that enters each gate. The first reads the input and the previous output, and nothing else.
+    gates: Vec<Affine>,
+    /// The part of a GRU's candidate that its reset gate scales.
+    reset_part: Affine,
+}
+
+impl Expressions {
+    /// Marks every output of a written-out cell that `roots` need as the state of a run, and then
+    /// every sum or maximum over all the steps of a run so far as its summary.
+    pub fn find_cells(&mut self, roots: &[Value]) {
+        let needed = self.needed(roots);
+        // The last step of a recurrence is met first.
+        for vector in self.vectors.clone().into_iter().rev().filter(|vector| needed[vector.start as usize]) {
+            self.lift(vector);
+        }
+        for id in (0..self.next_id()).filter(|&id| needed[id as usize]) {
+            if let Some(state) = self.pooled(id) {
+                self.identify(id, state);
+            }
+        }
+    }
+
+    fn pooled(&self, id: Id) -> Option<State> {
+        let (summary, ids) = match &self[id] {
+            Expression::Fold(Binary::Add, ids) => (Summary::Sum, ids),
+            Expression::Fold(Binary::Max, ids) => (Summary::Max, ids),
+            _ => return None,
+        };
+        let state = |id: &Id| if let Expression::State(state) = self[*id] { Some(state) } else { None };
+        let mut states = ids.iter().map(state).collect::<Option<Vec<_>>>()?;
+        states.sort_by_key(|state| state.steps);
+        let last = *states.last()?;
+        let is_whole = states
+            .iter()
+            .zip(1..)
+            .all(|(state, steps)| *state == State { steps, summary: Summary::Final, ..last });
+        is_whole.then_some(State { summary, ..last })
+    }
+
+    /// If `last` is the output of a cell's third step or a later one, makes a run of its steps.
+    fn lift(&mut self, last: Range<Id>) -> Option<()> {
+        let first_gate = |vector: &Range<Id>| Some(self.unit(vector.start, 0)?.gates.swap_remove(0));
+        let gate = first_gate(&last)?;
+        let previous_at = |gate: &Affine, rank: usize| self.vector_at(gate.terms.get(rank)?.0, last.len());
+        // Other vectors may enter a gate too, but only the cell's own output was made with the same weights.
+        let rank = (0..gate.terms.len()).find(|&rank| {
+            previous_at(&gate, rank)
+                .and_then(|vector| first_gate(&vector))
+                .is_some_and(|other| same_weights(&gate, &other))
+        })?;
+        let mut steps = Vec::new();
+        let mut output = last.clone();
+        while let Some(earlier) = first_gate(&output).filter(|earlier| same_weights(&gate, earlier)) {
+            let previous = previous_at(&earlier, rank)?;
+            let inputs = earlier.terms.iter().map(|&(id, _)| id).filter(|id| !previous.contains(id));
+            steps.push((output, inputs.collect::<Vec<_>>()));
+            output = previous;
+        }
+        // The first step reads a constant state, so its sums have another form.
+        steps.push((output, Vec::new()));
+        let weights = Rc::new(self.weights(&last, &steps[1].0, &steps[0].1)?);
+        steps.reverse();
+        let run = self.runs.len() as u32;
+        for ((output, _), steps) in steps.iter().zip(1..) {
+            for (id, unit) in output.clone().zip(0..) {
+                self.identify(id, State { run, steps, unit, summary: Summary::Final });
+            }
+        }
+        let inputs =
+            steps.into_iter().map(|(_, ids)| ids.into_iter().map(Value::Unknown).collect()).collect();
+        self.runs.push(Run { weights, inputs });
+        Some(())
+    }
+
+    fn vector_at(&self, start: Id, len: usize) -> Option<Range<Id>> {
+        let index = self.vectors.binary_search_by_key(&start, |vector| vector.start).ok()?;
+        Some(self.vectors[index].clone()).filter(|vector| vector.len() == len)
+    }
+
+    /// Reads the weights off one step.
+    fn weights(&self, output: &Range<Id>, previous: &Range<Id>, inputs: &[Id]) -> Option<Recurrence> {
+        let (cell, hidden) = (self.unit(output.start, 0)?.cell, output.len());
+        self.spend(cell.gates() * hidden * (hidden + inputs.len()))?;
+        let mut weights = Recurrence::zeros(cell, inputs.len(), hidden);
+        for (index, id) in output.clone().enumerate() {
+            let unit = self.unit(id, index).filter(|unit| unit.cell == cell)?;
+            let mut write = |gate: usize, sum: &Affine| {
+                let row = gate * hidden + index;
+                sum.terms.iter().try_for_each(|&(id, weight)| {
+                    match previous.contains(&id) {
+                        true => weights.recurrent.row_mut(row)[(id - previous.start) as usize] = weight,
+                        false => weights.input.row_mut(row)[inputs.binary_search(&id).ok()?] = weight,
+                    }
+                    Some(())
+                })
+            };
+            unit.gates.iter().enumerate().try_for_each(|(gate, sum)| write(gate, sum))?;
+            write(2, &unit.reset_part)?;
+            for (gate, sum) in unit.gates.iter().enumerate() {
+                weights.input_bias[gate * hidden + index] = sum.constant;
+            }
+            if cell == Cell::Gru {
+                weights.recurrent_bias[2 * hidden + index] = unit.reset_part.constant;
+            }
+        }
+        Some(weights)
+    }
+
+    /// Matches an expression against each cell's equation for the output of unit `index`.
+    fn unit(&self, id: Id, index: usize) -> Option<Unit> {
+        let elman = |cell, sum| {
+            Some(Unit { cell, gates: vec![self.affine(sum, false)?], reset_part: Affine::default() })
+        };
+        match self[id] {
+            Expression::Unary(Unary::Tanh, sum) => elman(Cell::Tanh, sum),
+            Expression::Unary(Unary::Relu, sum) => elman(Cell::Relu, sum),
+            Expression::Binary(Binary::Mul, ..) => self.lstm(id),
+            _ => self.gru(id, index),
+        }
+    }
+
+    /// `sigmoid(o) * tanh(sigmoid(f) * memory + sigmoid(i) * tanh(g))`
+    fn lstm(&self, id: Id) -> Option<Unit> {
+        let (output, shown) = self.gated(id)?;
+        let sums =
+            self.operands(self.argument(shown, Unary::Tanh)?, Binary::Add).find_map(|(added, kept)| {
+                let ((input, candidate), (forget, _)) = (self.gated(added)?, self.gated(kept)?);
+                Some([input, output, forget, self.argument(candidate, Unary::Tanh)?])
+            })?;
+        let gates = sums.into_iter().map(|sum| self.affine(sum, false)).collect::<Option<_>>()?;
+        Some(Unit { cell: Cell::Lstm, gates, reset_part: Affine::default() })
+    }
+
+    /// A mix of the previous output and `tanh(n)`, by `sigmoid(z)`, with a reset gate inside `n`.
+    fn gru(&self, id: Id, index: usize) -> Option<Unit> {
+        let (share, first, second) = self.mix(id)?;
+        let mut update = self.affine(share, false)?;
+        let candidate = self.argument(second, Unary::Tanh).or_else(|| {
+            update.constant = -update.constant;
+            update.terms.iter_mut().for_each(|(_, weight)| *weight = -*weight);
+            self.argument(first, Unary::Tanh)
+        })?;
+        let mut candidate = self.affine(candidate, false)?;
+        let is_input = |id| update.terms.binary_search_by_key(&id, |&(id, _)| id).is_ok();
+        let resets: Vec<(Id, f32)> = candidate.terms.extract_if(.., |&mut (id, _)| !is_input(id)).collect();
+        let (cell, reset, reset_part) = match resets[..] {
+            [(scaled, 1.0)] => {
+                let (reset, part) = self.gated(scaled)?;
+                (Cell::Gru, reset, self.affine(part, false)?)
+            }
+            _ => {
+                let terms = resets.iter().map(|&(id, weight)| Some((self.gated(id)?.1, weight)));
+                let part = Affine { constant: 0.0, terms: terms.collect::<Option<_>>()? };
+                (Cell::GruResetBefore, self.gated(resets.get(index)?.0)?.0, part)
+            }
+        };
+        Some(Unit { cell, gates: vec![update, self.affine(reset, false)?, candidate], reset_part })
+    }
+
+    /// The `z`, `a` and `b` of `sigmoid(z) * a + (1 - sigmoid(z)) * b` or of `sigmoid(z) * (a - b) + b`.
+    fn mix(&self, id: Id) -> Option<(Id, Id, Id)> {
+        self.operands(id, Binary::Add).find_map(|(gated, rest)| {
+            let (share, first) = self.gated(gated)?;
+            if let Some((first, _)) =
+                self.operands(first, Binary::Sub).next().filter(|&(_, second)| second == rest)
+            {
+                return Some((share, first, rest));
+            }
+            self.operands(rest, Binary::Mul).find_map(|(complement, second)| {
+                let Affine { constant: 1.0, terms } = self.affine(complement, false)? else { return None };
+                let [(sigmoid, -1.0)] = terms[..] else { return None };
+                (self.argument(sigmoid, Unary::Sigmoid)? == share).then_some((share, first, second))
+            })
+        })
+    }
+
+    /// The `z` and `x` of `sigmoid(z) * x`.
+    fn gated(&self, id: Id) -> Option<(Id, Id)> {
+        self.operands(id, Binary::Mul).find_map(|(gate, x)| Some((self.argument(gate, Unary::Sigmoid)?, x)))
+    }
+
+    fn argument(&self, id: Id, function: Unary) -> Option<Id> {
+        if let Expression::Unary(applied, x) = self[id] { (applied == function).then_some(x) } else { None }
+    }
+
+    /// The operands as they stand and then swapped, if `id` is this function of two unknowns.
+    fn operands(&self, id: Id, function: Binary) -> impl Iterator<Item = (Id, Id)> + use<> {
+        let pair = match self[id] {
+            Expression::Binary(applied, Value::Unknown(a), Value::Unknown(b)) if applied == function => {
+                Some((a, b))
+            }
+            _ => None,
+        };
+        pair.into_iter().flat_map(|(a, b)| [(a, b), (b, a)])
+    }
+}
+
+fn same_weights(first: &Affine, second: &Affine) -> bool {
+    let same = |(a, b): (&(Id, f32), &(Id, f32))| a.1 == b.1;
+    first.constant == second.constant
+        && first.terms.len() == second.terms.len()
+        && first.terms.iter().zip(&second.terms).all(same)
+}

@@ -1,0 +1,159 @@
+//! Runs a graph on a word of unknown ids. An operator that cannot be followed gives `None`.
+
+mod arithmetic;
+mod control;
+mod indexing;
+mod layout;
+mod linear;
+mod recurrent;
+mod tensor;
+
+use hashbrown::HashMap;
+use rten_onnx::onnx::{DataType, GraphProto, NodeProto};
+
+use self::tensor::Tensor;
+use super::expression::{Expression, Expressions, Value};
+use crate::interface::{Interface, Row};
+use crate::network::Binary;
+use crate::onnx::graph::{self, Node};
+
+/// Larger numbers stand for "no bound".
+const UNBOUNDED: i64 = 1 << 20;
+
+/// A node with the values of its inputs.
+struct Call<'g> {
+    node: &'g NodeProto,
+    inputs: Vec<Option<Tensor>>,
+}
+
+impl Call<'_> {
+    fn input(&self, index: usize) -> Option<&Tensor> {
+        self.inputs.get(index)?.as_ref()
+    }
+
+    /// Integers that newer opsets give as an input and older ones as an attribute; none if neither does.
+    fn integers(&self, index: usize, attribute: &str) -> Option<Vec<i64>> {
+        match self.input(index) {
+            Some(input) => input.integers(),
+            None => Some(
+                self.node.attribute(attribute).map(|attribute| attribute.ints.clone()).unwrap_or_default(),
+            ),
+        }
+    }
+
+    /// The axis of the first input that the attribute `axis` names.
+    fn axis(&self, default: i64) -> Option<usize> {
+        self.input(0)?.axis(self.node.int("axis", default))
+    }
+}
+
+struct Tracer<'g> {
+    expressions: Expressions,
+    /// The values of the graph and of the subgraphs that are running, innermost last.
+    scopes: Vec<HashMap<&'g str, Tensor>>,
+    /// The ids that may stand at each position.
+    possible: Vec<&'g [f32]>,
+    /// Whether other words have other lengths.
+    is_length_free: bool,
+    /// The first operator that could not be followed.
+    obstacle: Option<&'g str>,
+}
+
+/// Traces a batch of equal rows. Returns the expressions and the output, or why there is none.
+pub fn run(
+    graph: &GraphProto,
+    interface: &Interface,
+    rows: &[Row],
+) -> Result<(Expressions, Vec<Value>), String> {
+    let Interface { encoding, feed, reading } = interface;
+    let [symbols, framed] =
+        [&encoding.ids, &rows[0].ids].map(|ids| ids.iter().map(|&id| id as f32).collect::<Vec<_>>());
+    let word = encoding.framing.word_within(&rows[0].real);
+    let possible =
+        |position| if word.contains(&position) { &symbols[..] } else { &framed[position..=position] };
+    let mut tracer = Tracer {
+        expressions: Expressions::default(),
+        scopes: Vec::new(),
+        possible: (0..framed.len()).map(possible).collect(),
+        is_length_free: feed.length.is_none(),
+        obstacle: None,
+    };
+    let expressions = &mut tracer.expressions;
+    expressions
+        .spend(8 * rows.len() * framed.len() * feed.one_hot.unwrap_or(1))
+        .ok_or("its input is too large")?;
+    let tokens: Vec<Value> =
+        (0..framed.len()).map(|at| expressions.push(Expression::Token, Some(at))).collect();
+    let inputs = feed.inputs.iter().map(|input| {
+        let (shape, values) = feed.fill(input, rows, |_, time, class| match class {
+            Some(class) => expressions.binary(Binary::Equal, tokens[time], (class as f32).into()),
+            None => tokens[time],
+        });
+        Tensor::new(shape, values, input.element != DataType::FLOAT)
+    });
+    let inputs = inputs.collect::<Option<_>>().ok_or("its input is too large")?;
+    let output = tracer.graph(graph, inputs).and_then(|mut outputs| outputs.swap_remove(reading.output));
+    match (output, tracer.expressions.spend(0)) {
+        (_, None) => Err("it is too large to trace".into()),
+        (None, _) => Err(format!("the kernel lacks its use of {}", tracer.obstacle.unwrap_or("a value"))),
+        (Some(output), _) => Ok((tracer.expressions, output.values.to_vec())),
+    }
+}
+
+impl<'g> Tracer<'g> {
+    /// The outputs of a graph. An obstacle loses only those that depend on it.
+    fn graph(&mut self, graph: &'g GraphProto, inputs: Vec<Tensor>) -> Option<Vec<Option<Tensor>>> {
+        let mut scope: HashMap<_, _> = graph.input.iter().map(graph::name).zip(inputs).collect();
+        for stored in &graph.initializer {
+            let tensor = Tensor::stored(stored)?;
+            self.expressions.spend(tensor.values.len())?;
+            scope.insert(stored.name.as_deref()?, tensor);
+        }
+        self.scopes.push(scope);
+        for node in &graph.node {
+            let Some(call) = self.call(node) else { continue };
+            let outputs = self.expressions.spend(32).and_then(|()| self.apply(&call));
+            self.obstacle = self.obstacle.or(outputs.is_none().then(|| node.op()));
+            for (name, output) in node.output.iter().zip(outputs.into_iter().flatten()) {
+                self.expressions.spend(output.values.len());
+                self.scopes.last_mut()?.insert(name, output);
+            }
+        }
+        let outputs = graph.output.iter().map(|output| self.value(graph::name(output))).collect();
+        self.scopes.pop();
+        Some(outputs)
+    }
+
+    fn value(&self, name: &str) -> Option<Tensor> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name)).cloned()
+    }
+
+    fn call(&self, node: &'g NodeProto) -> Option<Call<'g>> {
+        let input = |index| node.argument(index).map_or(Some(None), |name| self.value(name).map(Some));
+        Some(Call { node, inputs: (0..node.input.len()).map(input).collect::<Option<_>>()? })
+    }
+
+    fn apply(&mut self, call: &Call<'g>) -> Option<Vec<Tensor>> {
+        let output = match call.node.op() {
+            "If" => return self.branch(call),
+            "Loop" => return self.repeat(call),
+            "LSTM" | "GRU" | "RNN" => return self.recurrent(call),
+            "Split" => return layout::split(call),
+            "TopK" => return indexing::top(call),
+            "Slice" => self.slice(call),
+            "Gather" => self.gather(call),
+            "OneHot" => self.one_hot(call),
+            "MatMul" | "Gemm" => self.product(call),
+            "LayerNormalization" | "BatchNormalization" => self.normalise(call),
+            op if op.starts_with("Reduce") || op.starts_with("Global") => self.reduce(call),
+            op if op.contains("Sequence") && op != "ReverseSequence" => control::sequence(call),
+            _ => layout::rearrange(call).or_else(|| indexing::pick(call)).or_else(|| self.elementwise(call)),
+        };
+        Some(vec![output?])
+    }
+
+    /// Whether a bound is one that longer words would reach and the traced word does not.
+    fn is_distant_bound(&self, bound: i64, reached: usize) -> bool {
+        self.is_length_free && (reached as i64 + 1..UNBOUNDED).contains(&bound.saturating_abs())
+    }
+}
