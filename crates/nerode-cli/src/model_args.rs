@@ -14,11 +14,13 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
-    /// Loads a model, and says in one line what was read from it. Loading runs the graph, so give it
-    /// a budget that is already cut to the time limit.
-    pub fn load(&self, path: &Path, budget: &Budget, console: &Console) -> Result<Model, Failure> {
-        let model = Model::load(path, &self.options, budget)?;
-        console.note(format_args!("{}: {}", path.display(), model.description()));
+    /// Opens the model at `path`, or else that of --command, and says in one line what it is. Loading runs
+    /// the graph, so give it a budget that is already cut to the time limit.
+    pub fn load(&self, path: Option<&Path>, budget: &Budget, console: &Console) -> Result<Model, Failure> {
+        let model = Model::open(path, &self.options, budget)?;
+        if let Some(path) = path {
+            console.note(format_args!("{}: {}", path.display(), model.description()));
+        }
         Ok(model)
     }
 }

@@ -217,11 +217,7 @@ impl<'a> CachedOracle<'a> {
             let started = Instant::now();
             self.oracle.log_odds(&batch, &mut answers)?;
             self.record_call(batch.len(), started.elapsed());
-            if answers.len() != batch.len() || answers.iter().any(|answer| answer.is_nan()) {
-                return Err(
-                    OracleError::failed("the model must give one number a word, and never NaN").into()
-                );
-            }
+            OracleError::check_answers(batch.len(), &answers)?;
             self.answers.extend(answers.iter().map(|answer| answer.clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS)));
         }
         Ok(())

@@ -22,6 +22,14 @@ impl OracleError {
     pub fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Failed(cause.into())
     }
+
+    /// Fails unless `answers` is what an [`Oracle`] owes for so many words.
+    pub fn check_answers(words: usize, answers: &[f32]) -> Result<(), Self> {
+        match answers.len() == words && !answers.iter().any(|answer| answer.is_nan()) {
+            true => Ok(()),
+            false => Err(Self::failed("the model must give one number a word, and never NaN")),
+        }
+    }
 }
 
 /// A classifier of words that says how sure it is.

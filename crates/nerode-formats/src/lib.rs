@@ -17,7 +17,7 @@ pub use automaton::{
     TextFormat, embedded, fold_symbols, is_automaton, merged_edges, parse_automaton, parse_pattern,
     read_automata, read_automaton, spreadsheet_text, summary_table, symbol_label, table,
 };
-pub use error::{Error, Result};
+pub use error::{Error, Result, quoted};
 pub use output::Output;
 pub use sample::{Sample, SampleFormat, ValueKind, read_sample};
 pub use spelling::SymbolMode;

@@ -20,7 +20,7 @@ pub use extract::{
     Exception, ExtractOptions, Extraction, FrontierPoint, LearnerKind, LongerWords, Method, PacOptions,
     SamplerKind, ScoreKind, StateSummary, TeacherKind, extract, learn_pac,
 };
-pub use model::{Model, ModelOptions};
+pub use model::{Model, ModelOptions, SourceOptions};
 pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,

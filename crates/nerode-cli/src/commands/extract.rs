@@ -13,9 +13,9 @@ use crate::{Exit, Failure};
     after_help = "Example:\n  nerode extract examples/models/tomita3-lstm32.onnx --alphabet 0,1 --out dfa.svg"
 )]
 pub struct Args {
-    /// An ONNX file.
+    /// An ONNX file; leave it out with --command.
     #[arg(value_name = "MODEL")]
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// Your own words, with or without labels. They guide the search, and get a bound of their own.
     #[arg(long, value_name = "FILE")]
     words: Option<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         let budget = self.options.run.limited(&console.budget())?;
-        let model = self.model.load(&self.path, &budget, console)?;
+        let model = self.model.load(self.path.as_deref(), &budget, console)?;
         let words =
             self.words.map(|path| read_word_list(&path, model.alphabet(), self.symbols)).transpose()?;
         console.result(&nerode::extract(&model, words.as_ref(), &self.options, &budget)?)?;

@@ -10,12 +10,13 @@ use crate::{Exit, Failure};
 /// Print the probability that a model accepts each word.
 #[derive(clap::Args)]
 #[command(
+    allow_missing_positional = true,
     after_help = "Example:\n  echo 0110 | nerode score examples/models/tomita3-lstm32.onnx - --alphabet 0,1"
 )]
 pub struct Args {
-    /// An ONNX file.
+    /// An ONNX file; leave it out with --command.
     #[arg(value_name = "MODEL")]
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// A file with one word a line, or a sample; - is standard input.
     words: PathBuf,
     /// How a word in the file is split into symbols.
@@ -30,7 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         let budget = self.options.run.limited(&console.budget())?;
-        let model = self.model.load(&self.path, &budget, console)?;
+        let model = self.model.load(self.path.as_deref(), &budget, console)?;
         let words = read_words(&self.words, model.alphabet(), self.symbols)?;
         console.result(&nerode::score(&model, words, &self.options, &budget)?)?;
         Ok(Exit::Done)

@@ -1,14 +1,22 @@
 //! The classifiers that jobs ask.
 
+mod cache;
+mod command;
 mod onnx;
+mod source;
 
 pub use onnx::ModelOptions;
+pub use source::SourceOptions;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nerode_core::{Alphabet, Budget, Oracle, OracleError};
 
 use crate::Result;
+
+/// Two probabilities for one word count as the same within this. Half-precision arithmetic in another
+/// batch moves one by less.
+const ANSWER_TOLERANCE: f64 = 0.02;
 
 type Open = dyn Fn(&Budget) -> std::result::Result<Box<dyn Oracle>, OracleError> + Send + Sync;
 
@@ -20,6 +28,8 @@ pub struct Model {
     description: String,
     open: Arc<Open>,
     onnx: Option<onnx::Loaded>,
+    /// The program and its arguments.
+    command: Option<Vec<String>>,
 }
 
 impl Model {
@@ -30,7 +40,14 @@ impl Model {
         description: impl Into<String>,
         open: impl Fn(&Budget) -> std::result::Result<Box<dyn Oracle>, OracleError> + Send + Sync + 'static,
     ) -> Self {
-        Self { alphabet, backend, description: description.into(), open: Arc::new(open), onnx: None }
+        Self {
+            alphabet,
+            backend,
+            description: description.into(),
+            open: Arc::new(open),
+            onnx: None,
+            command: None,
+        }
     }
 
     /// The symbols of its words.
@@ -52,4 +69,9 @@ impl Model {
     pub fn oracle(&self, budget: &Budget) -> Result<Box<dyn Oracle>> {
         Ok((self.open)(budget)?)
     }
+}
+
+/// A panic in one run must not fail the others that share the model.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -11,7 +11,7 @@ use nerode_neural::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Model;
+use super::{Model, SourceOptions};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -46,6 +46,10 @@ pub struct ModelOptions {
     /// The memory in which the kernel keeps hidden states; by default, 1024.
     #[arg(long, value_name = "MIB")]
     pub state_cache: Option<usize>,
+    /// A program in place of the file, and the cache. [`Model::open`] reads them.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub source: SourceOptions,
 }
 
 /// What a [`Model`] keeps of its ONNX file.
@@ -53,6 +57,8 @@ pub struct ModelOptions {
 pub(super) struct Loaded {
     classifier: Arc<Classifier>,
     sources: Sources,
+    /// The settings that decide its answers, as text.
+    pub feeding: String,
 }
 
 impl Model {
@@ -63,7 +69,9 @@ impl Model {
         let file = OnnxFile::read(path).map_err(in_file)?;
         let (settings, sources) = (options.settings(path, file.metadata())?, file.sources().clone());
         let classifier = Classifier::load(file, &settings, budget).map_err(in_file)?;
-        let onnx = Some(Loaded { classifier: classifier.clone(), sources });
+        let Settings { symbol_ids, ids, output, output_name, class, .. } = &settings;
+        let feeding = format!("{:?}", (symbol_ids, ids, output, output_name, class));
+        let onnx = Some(Loaded { classifier: classifier.clone(), sources, feeding });
         let (backend, description) = (classifier.backend(), classifier.description());
         let open = move |budget: &Budget| Ok(classifier.oracle(budget)?);
         Ok(Self { onnx, ..Self::custom(settings.alphabet, backend, description, open) })

@@ -1,0 +1,153 @@
+//! `--command` and `--cache`, with a real child program.
+#![cfg(unix)]
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+/// A folder that holds the program, and in which nerode runs.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("model.py", include_bytes!("programs/model.py"));
+        folder.write("words", b"111\n01\n0\n1\n11\n");
+        folder
+    }
+
+    fn write(&self, name: &str, content: &[u8]) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap_or_default()
+    }
+
+    /// Runs nerode in a process group of its own, as a shell does.
+    fn run(&self, arguments: &str, fault: &str) -> Output {
+        let mut nerode = Command::new(env!("CARGO_BIN_EXE_nerode"));
+        nerode.args(arguments.split(' ')).args([
+            "--json",
+            "--command",
+            "python3 model.py",
+            "--alphabet",
+            "0,1",
+        ]);
+        nerode.env("FAULT", fault).current_dir(&self.0).process_group(0).output().unwrap()
+    }
+
+    fn result(&self, arguments: &str, fault: &str) -> Value {
+        let output = self.run(arguments, fault);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    fn refusal(&self, arguments: &str, fault: &str) -> String {
+        let output = self.run(arguments, fault);
+        assert_eq!(output.status.code(), Some(2), "{arguments} with {fault}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    /// The words that the program has answered since the last call.
+    fn take_asked(&self) -> HashSet<Vec<String>> {
+        let log = self.read("asked");
+        self.write("asked", b"");
+        serde_json::Deserializer::from_slice(&log).into_iter::<Vec<_>>().flat_map(Result::unwrap).collect()
+    }
+
+    fn assert_program_ends(&self) {
+        let (alive, started) = (File::create(self.0.path().join("alive")).unwrap(), Instant::now());
+        while alive.try_lock().is_err() {
+            assert!(started.elapsed() < Duration::from_secs(20), "the program outlived nerode");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+#[test]
+fn a_program_takes_the_place_of_the_model() {
+    let result = Folder::new().result("score words", "");
+    assert_eq!(result["backend"], "command");
+    let accepted = result["probabilities"].as_array().unwrap().iter().map(|p| p.as_f64() > Some(0.5));
+    assert_eq!(accepted.collect::<Vec<_>>(), [true, false, true, false, false]);
+}
+
+#[test]
+fn each_fault_of_a_program_is_named() {
+    let folder = Folder::new();
+    for (arguments, fault, expected) in [
+        ("extract --command-timeout 0.5", "hang", "gave no answer in 0.5 seconds"),
+        ("extract --time-limit 0.5", "hang", "gave no answer within --time-limit"),
+        ("extract", "die", "ended (exit status: 7) before it answered"),
+        ("extract", "nonsense", "printed \"Loading weights\", which is no JSON array"),
+        ("extract", "nan", "printed \"[NaN]\""),
+        ("extract", "short", "gave 0 answers for 1 words"),
+        ("extract", "logits", "answered \"3.5\""),
+        ("score words", "change", "changed its answer for the word \"111\" from 0.9 to 0.2"),
+        ("extract model.onnx", "", "--command takes the place of model.onnx"),
+        ("extract --first-id 1", "", "drop the options for ids"),
+    ] {
+        let message = folder.refusal(arguments, fault);
+        assert!(message.contains(expected), "{fault}: {message}");
+        folder.assert_program_ends();
+    }
+}
+
+#[test]
+fn ctrl_c_leaves_the_program_alive_for_the_result() {
+    let folder = Folder::new();
+    assert_eq!(folder.result("extract", "interrupt")["stopped"], "interrupted");
+    folder.assert_program_ends();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_killed_extraction_resumes_without_asking_again() {
+    let (folder, cached) = (Folder::new(), "extract --max-length 10 --cache answers");
+    let unbroken = folder.result("extract --max-length 10", "");
+    assert_eq!(unbroken["dfa"]["transitions"], serde_json::json!([[0, 1], [1, 2], [2, 0]]));
+    let needed = folder.take_asked();
+
+    assert_eq!(folder.run(cached, "kill").status.code(), None);
+    folder.assert_program_ends();
+    let before = folder.take_asked();
+    assert_eq!(folder.result(cached, ""), unbroken);
+    let after = folder.take_asked();
+    assert!(!before.is_empty() && before.is_disjoint(&after) && &before | &after == needed);
+
+    assert_eq!(folder.result(cached, "die"), unbroken);
+    assert!(folder.take_asked().is_empty());
+}
+
+#[test]
+fn a_cache_that_was_cut_anywhere_keeps_its_whole_records() {
+    let (folder, cached) = (Folder::new(), "score words --cache answers");
+    let expected = folder.result(cached, "");
+    let whole = folder.read("answers");
+    for (kept, asked_again) in [(whole.len() - 1, 2), (whole.len() - 20, 2), (40, 5), (3, 5)] {
+        folder.take_asked();
+        folder.write("answers", &whole[..kept]);
+        assert_eq!((folder.result(cached, ""), folder.take_asked().len()), (expected.clone(), asked_again));
+        assert_eq!((folder.result(cached, ""), folder.take_asked().len()), (expected.clone(), 0));
+    }
+}
+
+#[test]
+fn a_file_that_is_not_this_models_cache_is_refused_and_kept() {
+    let (folder, cached) = (Folder::new(), "score words --cache answers");
+    folder.result(cached, "");
+    let cache = folder.read("answers");
+    folder.write("model.py", b"print([0.5])");
+    assert!(folder.refusal(cached, "").contains("another model: model.py has changed"));
+    assert_eq!(folder.read("answers"), cache);
+
+    assert!(folder.refusal("score words --cache words", "").contains("not a cache"));
+    assert!(folder.read("words").starts_with(b"111\n"));
+    folder.write("answers", b"{\"nerode_cache\":2,\"model\":0}\n");
+    assert!(folder.refusal(cached, "").contains("format version 2"));
+}

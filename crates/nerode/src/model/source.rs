@@ -1,0 +1,78 @@
+//! Which model a job asks: a file or a program, with or without a cache of its answers.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nerode_core::{Alphabet, Budget};
+use nerode_formats::read_vocabulary;
+use serde::{Deserialize, Serialize};
+
+use super::{Model, ModelOptions};
+use crate::error::require;
+use crate::{Error, Result};
+
+const DEFAULT_TIMEOUT: f64 = 60.0;
+
+/// The part of [`ModelOptions`] that is not about ONNX.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SourceOptions {
+    /// A program to ask, in place of MODEL. For each line that it reads, a JSON array of words, each an
+    /// array of symbols, it prints one line, a JSON array of their probabilities.
+    #[arg(long, value_name = "PROGRAM")]
+    pub command: Option<String>,
+    /// How long that program may take to answer one line; 60 by default.
+    #[arg(long, value_name = "SECONDS")]
+    pub command_timeout: Option<f64>,
+    /// Keep the model's answers in this file, so that no later run asks for them again.
+    #[arg(long, value_name = "FILE")]
+    pub cache: Option<PathBuf>,
+}
+
+impl Model {
+    /// The ONNX file at `path`, or else the program in `options`, with the cache that they name.
+    pub fn open(path: Option<&Path>, options: &ModelOptions, budget: &Budget) -> Result<Self> {
+        let SourceOptions { command, command_timeout, cache } = &options.source;
+        let model = match (path, command) {
+            (Some(path), None) => {
+                require(command_timeout.is_none(), "--command-timeout needs --command; drop it")?;
+                Self::load(path, options, budget)?
+            }
+            (None, Some(command)) => {
+                let seconds = command_timeout.unwrap_or(DEFAULT_TIMEOUT);
+                require(seconds > 0.0, format!("--command-timeout must be above 0 seconds, not {seconds}"))?;
+                let timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+                Self::command(command, program_alphabet(options)?, timeout)?
+            }
+            (Some(path), Some(_)) => {
+                return Err(Error::Options(format!(
+                    "--command takes the place of {}; drop one",
+                    path.display()
+                )));
+            }
+            (None, None) => {
+                return Err(Error::Options(
+                    "an argument is missing; name an ONNX file as MODEL, or a program with --command".into(),
+                ));
+            }
+        };
+        cache.iter().try_fold(model, |model, cache| model.with_cache(cache, budget))
+    }
+}
+
+fn program_alphabet(options: &ModelOptions) -> Result<Alphabet> {
+    let ModelOptions { alphabet, vocab, source, .. } = options.clone();
+    require(
+        *options == ModelOptions { alphabet, vocab, source, ..ModelOptions::default() },
+        "a program reads symbols and prints probabilities; drop the options for ids, --output and --class",
+    )?;
+    match (&options.alphabet, &options.vocab) {
+        (Some(names), _) => Ok(Alphabet::new(names)?),
+        (None, Some(vocab)) => {
+            Ok(Alphabet::new(read_vocabulary(vocab)?.entries.into_iter().map(|entry| entry.0))?)
+        }
+        (None, None) => {
+            Err(Error::Options("--command needs its symbols; give --alphabet a,b,c or --vocab FILE".into()))
+        }
+    }
+}
