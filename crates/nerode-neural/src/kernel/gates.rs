@@ -21,6 +21,7 @@ fn decay<S: Simd>(x: f32x16<S>, rate: f32) -> f32x16<S> {
     /// Adding this rounds to an integer, and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     /// A minimax fit of `(2^f - 1) / f` for `f` within ±0.5, highest power first.
+    #[expect(clippy::approx_constant, reason = "the fit comes close to the series")]
     const FIT: [f32; 5] = [1.3264727e-03, 9.671513e-03, 5.5507336e-02, 2.4022242e-01, 6.93147e-01];
     let power = (x * (-rate * LOG2_E)).max(-40.0).min(40.0);
     let rounded = power + ROUNDER;

@@ -127,7 +127,7 @@ struct Rows<'a> {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "loops over constant ranges unroll into registers")]
+
 fn tile<S: Simd, const ROWS: usize, const STRIPS: usize>(
     simd: S,
     rows: &[&[f32]; ROWS],

@@ -7,9 +7,18 @@ use hashbrown::HashMap;
 use super::expression::{Affine, Expression, Expressions, Id, Value};
 use crate::network::{Instruction, Matrix, Program};
 
+/// An expression that needs a slot.
+struct Draft {
+    id: Id,
+    /// Its terms, if it is linear; in the end, those that are not inputs.
+    sum: Option<Affine>,
+    /// The row of the projection that holds its other terms.
+    row: Option<usize>,
+}
+
 impl Expressions {
     /// The program that computes `roots`. `input` gives the input, and a factor, that stand for each
-    /// token or state that they depend on, or refuses it. There are at least `inputs` inputs.
+    /// token or state that they depend on, or refuses it.
     pub fn compile(
         &self,
         roots: &[Value],
@@ -17,8 +26,8 @@ impl Expressions {
     ) -> Option<Program> {
         let mut drafts = self.drafts(roots)?;
         let mut rows = Vec::new();
-        for (_, draft) in &mut drafts {
-            if let Some((sum, row)) = draft {
+        for draft in &mut drafts {
+            if let Draft { sum: Some(sum), row, .. } = draft {
                 let inputs = sum.terms.extract_if(.., |&mut (id, _)| self.is_input(id));
                 let terms =
                     inputs.map(|(id, weight)| input(id).map(|(column, factor)| (column, weight * factor)));
@@ -30,9 +39,9 @@ impl Expressions {
             }
         }
         let mut emitter = Emitter { program: self.projection(&rows)?, slots: HashMap::new() };
-        for (id, draft) in drafts {
-            let slot = match draft {
-                Some((sum, row)) => emitter.sum(sum, row),
+        for Draft { id, sum, row } in drafts {
+            let slot = match sum {
+                Some(sum) => emitter.sum(sum, row),
                 None => emitter.function(&self[id])?,
             };
             emitter.slots.insert(id, slot);
@@ -52,9 +61,8 @@ impl Expressions {
         matches!(self[id], Expression::Token | Expression::State(_))
     }
 
-    /// The expressions that need a slot, operands first. A linear one comes with its terms, and
-    /// with room for its row of the projection.
-    fn drafts(&self, roots: &[Value]) -> Option<Vec<(Id, Option<(Affine, Option<usize>)>)>> {
+    /// The expressions that need a slot, operands first.
+    fn drafts(&self, roots: &[Value]) -> Option<Vec<Draft>> {
         let mut open: BTreeSet<Id> = roots.iter().filter_map(|root| root.id()).collect();
         let mut drafts = Vec::new();
         while let Some(id) = open.pop_last() {
@@ -70,7 +78,7 @@ impl Expressions {
                 Expression::Fold(_, ids) => open.extend(ids.iter()),
                 _ => return None,
             }
-            drafts.push((id, sum.map(|sum| (sum, None))));
+            drafts.push(Draft { id, sum, row: None });
         }
         drafts.reverse();
         Some(drafts)
