@@ -1,0 +1,147 @@
+//! Evidence-driven state merging, after Lang, Pearlmutter and Price, with room for noise.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use nerode_core::random::{Rng, RngExt};
+use nerode_core::{Budget, Dfa};
+
+use super::Fringe;
+use crate::Result;
+
+/// A run hurries after this much work, plus [`WORK_A_VERTEX`] for each vertex.
+const UNHURRIED_WORK: u64 = 200_000_000;
+const WORK_A_VERTEX: u64 = 20;
+/// In a hurry each blue is tried on this many reds alone, so that the rest takes linear time.
+const REDS_IN_A_HURRY: usize = 32;
+
+/// How one run chooses.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    /// How many of the heaviest blues compete for the next merge.
+    pub window: usize,
+    /// The share of a merge's overlap that may conflict and pass for noise.
+    pub noise: f64,
+    /// The share by which chance may raise a merge's evidence.
+    pub jitter: f64,
+    /// Whether the allowance binds.
+    pub is_strict: bool,
+    /// The most states. A run with a cap gives up when its budget ends; one without hurries.
+    pub max_states: Option<usize>,
+}
+
+/// An open blue, and the reds that it may yet join.
+struct Candidate {
+    blue: usize,
+    reds: Vec<usize>,
+    /// Reds from here on are new to it.
+    seen: usize,
+}
+
+/// One run.
+pub(crate) struct Greedy {
+    fringe: Fringe,
+    plan: Plan,
+    rng: Rng,
+    open: VecDeque<Candidate>,
+    /// Work apart from folding.
+    sorting: u64,
+}
+
+impl Greedy {
+    pub fn new(fringe: Fringe, plan: Plan, rng: Rng) -> Self {
+        Self { fringe, plan, rng, open: VecDeque::new(), sorting: 0 }
+    }
+
+    /// The work so far, in steps of folding.
+    pub fn work(&self) -> u64 {
+        self.fringe.work() + self.sorting + self.fringe.size() as u64
+    }
+
+    /// Settles every blue and gives the transitions, unless the plan's cap stands in the way.
+    pub fn run(&mut self, budget: &Budget) -> Result<Option<Dfa>> {
+        let unhurried = UNHURRIED_WORK + WORK_A_VERTEX * self.fringe.size() as u64;
+        let mut known = 0;
+        loop {
+            self.open.extend((known..self.fringe.blues()).map(|blue| Candidate {
+                blue,
+                reds: Vec::new(),
+                seen: 0,
+            }));
+            known = self.fringe.blues();
+            if self.open.is_empty() {
+                return self.fringe.table().map(Some);
+            }
+            let is_late = budget.check().is_err();
+            if is_late && self.plan.max_states.is_some() {
+                return Ok(None);
+            }
+            let (place, red) =
+                if is_late || self.work() > unhurried { self.choose_hastily() } else { self.choose() };
+            let blue = self.open.swap_remove_front(place).expect("the choice is open").blue;
+            let is_forced =
+                red.is_none() && self.plan.max_states.is_some_and(|cap| self.fringe.reds() >= cap);
+            let red = if is_forced { self.least_bad(blue) } else { red };
+            if is_forced && red.is_none() {
+                return Ok(None);
+            }
+            self.fringe.settle(blue, red);
+            budget.report("merging", self.fringe.reds() as u64, None, "states");
+        }
+    }
+
+    /// The first blue of the window that joins no red, or else the merge with the most evidence.
+    fn choose(&mut self) -> (usize, Option<usize>) {
+        let window = self.plan.window.min(self.open.len());
+        let heaviest_first =
+            |candidate: &Candidate| (Reverse(self.fringe.mass(candidate.blue)), candidate.blue);
+        let open = self.open.make_contiguous();
+        open.select_nth_unstable_by_key(window - 1, heaviest_first);
+        open[..window].sort_unstable_by_key(heaviest_first);
+        self.sorting += open.len() as u64;
+        let mut best = (f64::NEG_INFINITY, 0, None);
+        for place in 0..window {
+            let Some((evidence, red)) = self.best_merge(place) else { return (place, None) };
+            if evidence > best.0 {
+                best = (evidence, place, Some(red));
+            }
+        }
+        (best.1, best.2)
+    }
+
+    /// Tries the oldest blue on the newest reds, which have the least weight to object with.
+    fn choose_hastily(&mut self) -> (usize, Option<usize>) {
+        self.open[0].seen = self.open[0].seen.max(self.fringe.reds().saturating_sub(REDS_IN_A_HURRY));
+        (0, self.best_merge(0).map(|(_, red)| red))
+    }
+
+    fn best_merge(&mut self, place: usize) -> Option<(f64, usize)> {
+        let slack = self.slack();
+        let Self { fringe, plan, rng, open, .. } = self;
+        let Candidate { blue, reds, seen } = &mut open[place];
+        reds.extend(*seen..fringe.reds());
+        *seen = fringe.reds();
+        let limit = slack.min((plan.noise * fringe.mass(*blue) as f64) as i64);
+        let mut best: Option<(f64, usize)> = None;
+        reds.retain(|&red| {
+            let Some(price) = fringe.price(*blue, red, limit) else { return false };
+            if price.cost as f64 <= plan.noise * price.overlap as f64 {
+                let evidence = price.evidence() * (1.0 + plan.jitter * rng.random::<f64>());
+                best = best.filter(|&(most, _)| most >= evidence).or(Some((evidence, red)));
+            }
+            true
+        });
+        best
+    }
+
+    fn least_bad(&mut self, blue: usize) -> Option<usize> {
+        let slack = self.slack();
+        let merges =
+            (0..self.fringe.reds()).filter_map(|red| Some((self.fringe.price(blue, red, slack)?, red)));
+        merges.max_by_key(|(price, _)| price.overlap - 2 * price.cost).map(|(_, red)| red)
+    }
+
+    fn slack(&self) -> i64 {
+        if self.plan.is_strict { self.fringe.slack() } else { i64::MAX }
+    }
+}

@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use nerode_core::Dfa;
+
+use crate::engine::Decide;
+use crate::{Encoding, Engine, Result};
+
+/// How a [`Problem`](crate::Problem) is worked on.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// What proves the answer.
+    pub engine: Engine,
+    /// The encoding for the SAT, SMT and MIP engines.
+    pub encoding: Encoding,
+    /// The program of the SMT or MIP engine, in place of the usual one on the `PATH`.
+    pub solver: Option<PathBuf>,
+    /// A DFA to start from. It is replayed, and ignored if it does not qualify.
+    pub known: Option<Dfa>,
+    /// Leaves everything to the engine, as in Wu's experiments: each size upward from one state, with no
+    /// first answer and no search for the closest among the smallest.
+    pub plain: bool,
+    /// The seed of the heuristics.
+    pub seed: u64,
+}
+
+impl Settings {
+    pub(crate) fn start(&self) -> Result<Box<dyn Decide>> {
+        self.engine.start(self.encoding, self.solver.as_deref())
+    }
+}

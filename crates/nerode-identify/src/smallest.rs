@@ -1,0 +1,158 @@
+//! The fewest states within a distance.
+
+use nerode_core::{Budget, Stop};
+
+use crate::engine::{Decide, Search};
+use crate::guess::Guesser;
+use crate::{Decision, Engine, Problem, Replayed, Result, Settings};
+
+/// The search alone gets this much work, some tens of milliseconds, before the heuristics get theirs.
+pub(crate) const QUICK_WORK: u64 = 10_000_000;
+/// And this much more for each node of the tree.
+const QUICK_WORK_A_NODE: u64 = 50;
+/// Later the heuristics get one part for so many of the engine's.
+const ENGINE_SHARE: u64 = 4;
+/// The work, about a second, for finding the closest among the smallest.
+const TIE_BREAK_WORK: u64 = 200_000_000;
+/// Refuting a size refutes all below it, so the sizes tried grow by this fraction of themselves.
+const GROWTH: usize = 16;
+
+/// The outcome of [`Problem::smallest`].
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub enum Smallest {
+    /// Every smaller size was refuted.
+    Proved {
+        /// A smallest DFA within the bound.
+        best: Replayed,
+        /// Whether it is also proved that no DFA of its size is closer.
+        is_closest: bool,
+    },
+    /// The budget ended first.
+    Interrupted {
+        /// The smallest DFA within the bound that was found.
+        best: Replayed,
+        /// Only the sizes below this were refuted.
+        at_least: usize,
+        /// What ended the budget.
+        stop: Stop,
+    },
+}
+
+impl Smallest {
+    /// The DFA, which is within the bound in either case.
+    pub fn best(&self) -> &Replayed {
+        let (Self::Proved { best, .. } | Self::Interrupted { best, .. }) = self;
+        best
+    }
+
+    /// Fewer states than this are proved impossible.
+    pub fn lower_bound(&self) -> usize {
+        match self {
+            Self::Proved { best, .. } => best.dfa.states(),
+            Self::Interrupted { at_least, .. } => *at_least,
+        }
+    }
+}
+
+impl Problem<'_> {
+    /// Whether some DFA of at most `states` states, one or more, is within `eta`. Only the engine works on it.
+    pub fn decide(&self, states: usize, eta: f64, settings: &Settings, budget: &Budget) -> Result<Decision> {
+        self.require_reachable(eta)?;
+        settings.start()?.decide(self, states, eta, budget)
+    }
+
+    /// The complete DFA with the fewest states that gets at most the share `eta` of the weight wrong.
+    pub fn smallest(&self, eta: f64, settings: &Settings, budget: &Budget) -> Result<Smallest> {
+        self.require_reachable(eta)?;
+        let (mut engine, mut guesser) = (settings.start()?, Guesser::new(self, settings.seed));
+        if settings.plain {
+            return self.ascend_plainly(eta, &mut *engine, &mut guesser, budget);
+        }
+        let known = settings.known.as_ref().map(|dfa| self.replay(dfa));
+        let known = known.filter(|known| self.within(known.distance, eta));
+        let best = known.map_or_else(|| guesser.first(eta, budget), Ok)?;
+        let mut bounds = Bounds { problem: self, eta, at_least: 1, best, budget };
+        if settings.engine == Engine::Search {
+            let mut quick = Search::limited(QUICK_WORK + QUICK_WORK_A_NODE * self.tree.len() as u64);
+            while !bounds.have_met() && bounds.narrow(&mut quick)?.is_none() {}
+        }
+        if let Some(stop) = bounds.close(&mut *engine, &mut guesser)? {
+            return Ok(Smallest::Interrupted { best: bounds.best, at_least: bounds.at_least, stop });
+        }
+        let (states, mut search) = (bounds.at_least, Search::limited(TIE_BREAK_WORK));
+        let closest = self.approach(states, bounds.best, &mut search, &mut guesser, budget)?;
+        Ok(Smallest::Proved { is_closest: closest.stop().is_none(), best: closest.best().clone() })
+    }
+
+    fn ascend_plainly(
+        &self,
+        eta: f64,
+        engine: &mut dyn Decide,
+        guesser: &mut Guesser<'_>,
+        budget: &Budget,
+    ) -> Result<Smallest> {
+        let mut at_least = 1;
+        loop {
+            budget.report("refuting", at_least as u64, None, "states");
+            match engine.decide(self, at_least, eta, budget)? {
+                Decision::Refuted => at_least += 1,
+                Decision::Feasible(best) => {
+                    return Ok(Smallest::Proved {
+                        is_closest: self.closer_than(best.distance).is_none(),
+                        best,
+                    });
+                }
+                Decision::Interrupted(stop) => {
+                    return Ok(Smallest::Interrupted { best: guesser.first(eta, budget)?, at_least, stop });
+                }
+            }
+        }
+    }
+}
+
+/// What is known of the fewest states.
+struct Bounds<'a> {
+    problem: &'a Problem<'a>,
+    eta: f64,
+    at_least: usize,
+    best: Replayed,
+    budget: &'a Budget,
+}
+
+impl Bounds<'_> {
+    fn have_met(&self) -> bool {
+        self.at_least >= self.best.dfa.states()
+    }
+
+    /// Lets the heuristics and the engine take turns until the bounds meet, or the budget ends.
+    fn close(&mut self, engine: &mut dyn Decide, guesser: &mut Guesser<'_>) -> Result<Option<Stop>> {
+        let mut guessed = 0;
+        while !self.have_met() {
+            let owed = QUICK_WORK + engine.work() / ENGINE_SHARE - guessed;
+            if owed >= QUICK_WORK && self.budget.check().is_ok() {
+                guesser.smaller(&mut self.best, self.eta, self.at_least, owed, self.budget)?;
+                guessed += owed;
+            } else if let Some(stop) = self.narrow(engine)? {
+                return Ok(Some(stop));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Decides the next size.
+    fn narrow(&mut self, engine: &mut dyn Decide) -> Result<Option<Stop>> {
+        let largest = self.best.dfa.states() - 1;
+        let states = largest.min(self.at_least + self.at_least / GROWTH);
+        self.budget.report("refuting", states as u64, Some(largest as u64), "states");
+        if let Err(stop) = self.budget.check() {
+            return Ok(Some(stop));
+        }
+        match engine.decide(self.problem, states, self.eta, self.budget)? {
+            Decision::Feasible(found) => self.best = found,
+            Decision::Refuted => self.at_least = states + 1,
+            Decision::Interrupted(stop) => return Ok(Some(stop)),
+        }
+        Ok(None)
+    }
+}
