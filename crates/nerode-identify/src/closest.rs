@@ -4,7 +4,6 @@ use nerode_core::{Budget, Stop};
 
 use crate::engine::Decide;
 use crate::guess::Guesser;
-use crate::smallest::QUICK_WORK;
 use crate::{Decision, Problem, Replayed, Result, Settings};
 
 /// The bounds that are tried before the last, as shares of the way from the least distance of any DFA
@@ -66,7 +65,7 @@ impl Problem<'_> {
         let useful = |states: usize| states.min(self.tree.len());
         let (mut engine, mut guesser) = (settings.start()?, Guesser::new(self, settings.seed));
         let known = settings.known.as_ref().map(|dfa| self.replay(dfa));
-        guesser.explore(useful(first)..=useful(last), QUICK_WORK, budget)?;
+        guesser.explore(useful(first)..=useful(last), budget)?;
         let mut points: Vec<Closest> = Vec::new();
         for &states in sizes {
             let guess = guesser.closest_known(states);

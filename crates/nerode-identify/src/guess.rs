@@ -11,6 +11,8 @@ use crate::merge::{Fringe, Greedy, Plan};
 use crate::{Problem, Replayed, Result, Shrinker};
 
 const FIRST_PLAN: Plan = Plan { window: 1, noise: 0.15, jitter: 0.0, is_strict: true, max_states: None };
+/// Some tens of milliseconds.
+const MAX_OPENING_WORK: u64 = 10_000_000;
 /// The greedy runs that start together. It is fixed, so that threads never change a result.
 const RUNS_AT_ONCE: usize = 4;
 /// The local search takes a DFA only while its states times the sample's symbols are below this.
@@ -31,6 +33,11 @@ pub(crate) struct Guesser<'p> {
 impl<'p> Guesser<'p> {
     pub fn new(problem: &'p Problem<'p>, seed: u64) -> Self {
         Self { problem, rng: random::stream(seed, "identify"), shrinker: None, shrunk_from: usize::MAX }
+    }
+
+    /// The work that is worth spending before any engine has shown the problem to be hard.
+    pub fn opening_work(&self) -> u64 {
+        (self.problem.tree.len() as u64).pow(2).min(MAX_OPENING_WORK)
     }
 
     /// A DFA within `eta`, even when the budget has ended.
@@ -58,7 +65,7 @@ impl<'p> Guesser<'p> {
         let root = Fringe::new(self.problem, eta)?;
         let is_exact = root.allowance() == 0;
         let mut spent = 0;
-        while spent < work / 2 && best.dfa.states() > at_least && budget.check().is_ok() {
+        while spent <= work / 2 && best.dfa.states() > at_least && budget.check().is_ok() {
             let cap = if is_exact { best.dfa.states() - 1 } else { best.dfa.states() * 5 / 4 };
             for guess in self.merge_randomly(&root, cap, is_exact, &mut spent, budget)? {
                 if self.problem.within(guess.distance, eta) && is_better(&guess, best) {
@@ -78,8 +85,8 @@ impl<'p> Guesser<'p> {
         Ok(())
     }
 
-    /// Spends about `work` on close DFAs of these sizes, for [`Self::closest_known`].
-    pub fn explore(&mut self, sizes: RangeInclusive<usize>, work: u64, budget: &Budget) -> Result<()> {
+    /// Looks for close DFAs of these sizes, for [`Self::closest_known`].
+    pub fn explore(&mut self, sizes: RangeInclusive<usize>, budget: &Budget) -> Result<()> {
         let (root, states) = (Fringe::new(self.problem, 1.0)?, *sizes.end());
         let roomy = states.saturating_mul(2);
         let cap = if self.can_shrink(roomy) { roomy } else { states };
@@ -87,7 +94,7 @@ impl<'p> Guesser<'p> {
             self.shrunk_from = usize::MAX;
             self.shrink(&guess.dfa, *sizes.start(), budget);
         }
-        self.regrow(sizes, work, budget);
+        self.regrow(sizes, self.opening_work(), budget);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::guess::Guesser;
 use crate::{Decision, Engine, Problem, Replayed, Result, Settings};
 
 /// The search alone gets this much work, some tens of milliseconds, before the heuristics get theirs.
-pub(crate) const QUICK_WORK: u64 = 10_000_000;
+const QUICK_WORK: u64 = 10_000_000;
 /// And this much more for each node of the tree.
 const QUICK_WORK_A_NODE: u64 = 50;
 /// Later the heuristics get one part for so many of the engine's.
@@ -127,10 +127,10 @@ impl Bounds<'_> {
 
     /// Lets the heuristics and the engine take turns until the bounds meet, or the budget ends.
     fn close(&mut self, engine: &mut dyn Decide, guesser: &mut Guesser<'_>) -> Result<Option<Stop>> {
-        let mut guessed = 0;
+        let (turn, mut guessed) = (guesser.opening_work(), 0);
         while !self.have_met() {
-            let owed = QUICK_WORK + engine.work() / ENGINE_SHARE - guessed;
-            if owed >= QUICK_WORK && self.budget.check().is_ok() {
+            let owed = turn + engine.work() / ENGINE_SHARE - guessed;
+            if owed >= turn && self.budget.check().is_ok() {
                 guesser.smaller(&mut self.best, self.eta, self.at_least, owed, self.budget)?;
                 guessed += owed;
             } else if let Some(stop) = self.narrow(engine)? {
