@@ -1,5 +1,6 @@
 //! The terminal: results on standard output, notes and progress on standard error, and Ctrl-C.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -14,13 +15,26 @@ const QUIET_START: Duration = Duration::from_millis(500);
 
 pub struct Console {
     json: bool,
+    arguments: Vec<OsString>,
     bar: ProgressBar,
 }
 
 impl Console {
-    pub fn new(json: bool) -> Self {
+    pub fn new(json: bool, arguments: Vec<OsString>) -> Self {
         let style = ProgressStyle::with_template("{spinner} {elapsed:>4} {bar:24} {wide_msg}");
-        Self { json, bar: ProgressBar::no_length().with_style(style.expect("the template is valid")) }
+        Self {
+            json,
+            arguments,
+            bar: ProgressBar::no_length().with_style(style.expect("the template is valid")),
+        }
+    }
+
+    /// The command that is running, quoted for a shell.
+    pub fn command_line(&self) -> String {
+        let arguments: Vec<_> =
+            self.arguments.iter().skip(1).map(|argument| argument.to_string_lossy()).collect();
+        let words = ["nerode"].into_iter().chain(arguments.iter().map(AsRef::as_ref));
+        shlex::try_join(words).unwrap_or_default()
     }
 
     /// The budget for a job: it shows progress, and the first Ctrl-C cancels it. A second one exits.

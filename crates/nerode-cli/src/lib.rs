@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod model_args;
+mod outputs;
 
 use std::ffi::OsString;
 
@@ -40,14 +41,15 @@ type Failure = Box<dyn std::error::Error>;
 
 /// Runs a command line, the program's name first, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
             return if usage.use_stderr() { Exit::BadInput } else { Exit::Done } as u8;
         }
     };
-    let console = Console::new(cli.json);
+    let console = Console::new(cli.json, arguments);
     let exit = cli.command.run(&console).unwrap_or_else(|failure| {
         console.note(format_args!("error: {failure}"));
         Exit::BadInput

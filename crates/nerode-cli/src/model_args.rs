@@ -14,6 +14,11 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
+    /// The files that these options name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.options.vocab, &self.options.source.cache].into_iter().filter_map(Option::as_deref)
+    }
+
     /// Opens the model at `path`, or else that of --command, and says in one line what it is. Loading runs
     /// the graph, so give it a budget that is already cut to the time limit.
     pub fn load(&self, path: Option<&Path>, budget: &Budget, console: &Console) -> Result<Model, Failure> {

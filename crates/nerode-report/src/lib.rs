@@ -3,7 +3,9 @@
 mod drawing;
 mod output;
 mod pdf;
+mod report;
 
 pub use drawing::{MAX_DRAWN_EDGES, MAX_DRAWN_STATES, Sink, svg};
 pub use output::{AutomatonFormat, AutomatonOutput};
 pub use pdf::svg_to_pdf;
+pub use report::Report;

@@ -5,6 +5,7 @@ use nerode::formats::{SymbolMode, read_word_list};
 
 use crate::console::Console;
 use crate::model_args::ModelArgs;
+use crate::outputs::{OutArgs, ReportArgs};
 use crate::{Exit, Failure};
 
 /// Find a small automaton that explains a model, the words where they differ, and a bound on its error.
@@ -26,15 +27,22 @@ pub struct Args {
     model: ModelArgs,
     #[command(flatten)]
     options: ExtractOptions,
+    #[command(flatten)]
+    out: OutArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        let outputs =
+            self.report.check(&[self.path.as_deref(), self.words.as_deref()], &self.model)?.and(&self.out)?;
         let budget = self.options.run.limited(&console.budget())?;
         let model = self.model.load(self.path.as_deref(), &budget, console)?;
         let words =
             self.words.map(|path| read_word_list(&path, model.alphabet(), self.symbols)).transpose()?;
-        console.result(&nerode::extract(&model, words.as_ref(), &self.options, &budget)?)?;
+        let result = nerode::extract(&model, words.as_ref(), &self.options, &budget)?;
+        outputs.finish(&result, Some(&result.dfa), &[&model], console)?;
         Ok(Exit::Done)
     }
 }

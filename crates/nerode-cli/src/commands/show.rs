@@ -3,9 +3,10 @@ use std::path::PathBuf;
 
 use nerode::Alphabet;
 use nerode::formats::read_automaton;
-use nerode_report::{AutomatonFormat, AutomatonOutput, Sink};
+use nerode_report::{AutomatonFormat, Sink};
 
 use crate::console::Console;
+use crate::outputs::OutArgs;
 use crate::{Exit, Failure};
 
 /// Minimise an automaton or a pattern, and print, draw or convert it.
@@ -18,9 +19,8 @@ pub struct Args {
     /// The symbols; by default, those that the file or the pattern names.
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
     alphabet: Option<Vec<String>>,
-    /// Write it as .json, .dot, .att, .svg, .pdf, or a table in .txt, .csv or .tsv. May be repeated.
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    out: Vec<PathBuf>,
+    #[command(flatten)]
+    out: OutArgs,
     /// Print it in one of those formats, in place of the summary.
     #[arg(long, value_name = "EXTENSION", conflicts_with = "json", help_heading = "Output")]
     format: Option<AutomatonFormat>,
@@ -31,8 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
-        let outputs = self.out.iter().map(|path| AutomatonOutput::new(path, &[&self.automaton]));
-        let outputs: Vec<_> = outputs.collect::<Result<_, _>>()?;
+        let outputs = self.out.check(&[&self.automaton])?;
         let alphabet = self.alphabet.map(Alphabet::new).transpose()?;
         let result = nerode::show(&read_automaton(&self.automaton, alphabet.as_ref())?);
         let sink = if self.sink { Sink::Shown } else { Sink::Hidden };

@@ -43,10 +43,7 @@ fn columns(diagram: &Diagram<'_>) -> Vec<Vec<usize>> {
         while !level.is_empty() {
             let height = level.len().div_ceil(level.len().div_ceil(COLUMN_STATES));
             columns.extend(level.chunks(height).map(<[usize]>::to_vec));
-            let targets = level.iter().flat_map(|&node| {
-                let first = diagram.edges.partition_point(|edge| edge.from < node);
-                diagram.edges[first..].iter().take_while(move |edge| edge.from == node).map(|edge| edge.to)
-            });
+            let targets = level.iter().flat_map(|&node| diagram.targets(node));
             level = targets.filter(|&to| !std::mem::replace(&mut is_placed[to], true)).collect();
         }
     }

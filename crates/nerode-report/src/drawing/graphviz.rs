@@ -39,9 +39,12 @@ pub(super) fn layout(diagram: &Diagram<'_>) -> Option<Layout> {
     let centres = placed.objects.iter().filter_map(|object| object.pos.as_deref()).map(point);
     let mut routes = vec![Route::default(); diagram.edges.len()];
     for edge in &placed.edges {
-        let mut points = edge.pos.strip_prefix("e,")?.split_whitespace().map(point);
-        let route =
+        let mut points = edge.pos.strip_prefix(['e', 's'])?.strip_prefix(',')?.split_whitespace().map(point);
+        let mut route =
             Route { tip: points.next()??, curve: points.collect::<Option<_>>()?, label: point(&edge.lp)? };
+        if edge.pos.starts_with('s') {
+            route.curve.reverse();
+        }
         *routes.get_mut(edge.id.parse::<usize>().ok()?)? = route;
     }
     let size = [width + START_LENGTH + 2.0 * MARGIN, height + 2.0 * MARGIN];
@@ -62,11 +65,22 @@ fn source(diagram: &Diagram<'_>) -> String {
          edge [fontname=Courier fontsize={FONT_SIZE} arrowsize={arrow}]\n"
     );
     dot.extend((0..diagram.states.len()).map(|node| format!("{node}\n")));
-    dot.push_str("{ rank=min 0 }\n");
     for (id, edge) in diagram.edges.iter().enumerate() {
         let line = "x".repeat((edge.label_size()[0] / (0.6 * FONT_SIZE)).ceil() as usize);
         let label = vec![line; edge.lines.len()].join("\\n");
-        let _ = writeln!(dot, "{} -> {} [id={id} label=\"{label}\"]", edge.from, edge.to);
+        // Left to itself, dot breaks cycles depth first, which strings the states out in one long row.
+        let _ = match edge.to < edge.from && reaches(diagram, edge.to, edge.from) {
+            true => writeln!(dot, "{} -> {} [id={id} label=\"{label}\" dir=back]", edge.to, edge.from),
+            false => writeln!(dot, "{} -> {} [id={id} label=\"{label}\"]", edge.from, edge.to),
+        };
     }
     dot + "}"
+}
+
+fn reaches(diagram: &Diagram<'_>, from: usize, to: usize) -> bool {
+    let (mut is_reached, mut pending) = (vec![false; diagram.states.len()], vec![from]);
+    while let Some(node) = pending.pop() {
+        pending.extend(diagram.targets(node).filter(|&next| !std::mem::replace(&mut is_reached[next], true)));
+    }
+    is_reached[to]
 }

@@ -103,6 +103,12 @@ impl<'a> Diagram<'a> {
         is_small.then(|| graphviz::layout(self)).flatten().unwrap_or_else(|| columns::layout(self))
     }
 
+    /// Where the edges of a node lead.
+    fn targets(&self, node: usize) -> impl Iterator<Item = usize> {
+        let first = self.edges.partition_point(|edge| edge.from < node);
+        self.edges[first..].iter().take_while(move |edge| edge.from == node).map(|edge| edge.to)
+    }
+
     /// The radius of every state: enough for the longest number.
     fn radius(&self) -> f64 {
         if self.dfa.states() <= 100 { 17.0 } else { 20.0 }

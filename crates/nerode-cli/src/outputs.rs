@@ -1,0 +1,90 @@
+//! `--out` and `--report`: checked before a run, and written after it.
+
+use std::path::{Path, PathBuf};
+
+use nerode::formats::{Error, Output, extension};
+use nerode::{Automaton, Model};
+use nerode_report::{AutomatonOutput, Report};
+
+use crate::Failure;
+use crate::console::Console;
+use crate::model_args::ModelArgs;
+
+#[derive(clap::Args)]
+pub struct OutArgs {
+    /// Write the automaton as .json, .dot, .att, .svg, .pdf, or a table in .txt, .csv or .tsv. May be repeated.
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    /// Write the result as one web page that works offline.
+    #[arg(long, value_name = "FILE.html", help_heading = "Output")]
+    report: Option<PathBuf>,
+}
+
+impl OutArgs {
+    pub fn check(&self, inputs: &[&Path]) -> Result<Vec<AutomatonOutput>, Error> {
+        self.out.iter().map(|path| AutomatonOutput::new(path, inputs)).collect()
+    }
+}
+
+impl ReportArgs {
+    /// Checks the report's path for a job on `sources`, which the report names, and `model`'s other files.
+    pub fn check(&self, sources: &[Option<&Path>], model: &ModelArgs) -> Result<Outputs, Error> {
+        let sources: Vec<&Path> = sources.iter().copied().flatten().collect();
+        let subject = sources.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ");
+        let inputs: Vec<&Path> = sources.into_iter().chain(model.files()).collect();
+        let check = |path: &PathBuf| match &*extension(path) {
+            "html" | "htm" | "" => Output::new(path, &inputs),
+            _ => Err(Error::new("a report is a web page; end its name in .html").in_file(path.display())),
+        };
+        let report = self.report.as_ref().map(check).transpose()?;
+        Ok(Outputs {
+            subject,
+            inputs: inputs.iter().map(PathBuf::from).collect(),
+            report,
+            automata: Vec::new(),
+        })
+    }
+}
+
+/// The files that a job's command will write.
+pub struct Outputs {
+    subject: String,
+    inputs: Vec<PathBuf>,
+    report: Option<Output>,
+    automata: Vec<AutomatonOutput>,
+}
+
+impl Outputs {
+    /// Checks and adds the paths of `--out`.
+    pub fn and(self, out: &OutArgs) -> Result<Self, Error> {
+        let automata = out.check(&self.inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
+        Ok(Self { automata, ..self })
+    }
+
+    /// Writes a result's files and prints it. A failure of one does not stop the others.
+    pub fn finish<R>(
+        &self,
+        result: &R,
+        dfa: Option<&Automaton>,
+        models: &[&Model],
+        console: &Console,
+    ) -> Result<(), Failure>
+    where
+        R: serde::Serialize + std::fmt::Display,
+        for<'a> Report: From<&'a R>,
+    {
+        let report = || {
+            let report = Report::from(result).about(&self.subject).with_command(console.command_line());
+            models.iter().fold(report, |report, model| report.with_model(model))
+        };
+        let automata = dfa.iter().flat_map(|dfa| self.automata.iter().map(|output| output.write(dfa)));
+        let written: Vec<_> =
+            automata.chain(self.report.iter().map(|output| output.write(report().html()))).collect();
+        console.result(result)?;
+        Ok(written.into_iter().collect::<Result<(), Error>>()?)
+    }
+}
