@@ -5,6 +5,7 @@
 
 mod automaton;
 mod delimited;
+mod either;
 mod error;
 mod output;
 mod sample;
@@ -17,6 +18,7 @@ pub use automaton::{
     TextFormat, embedded, fold_symbols, is_automaton, merged_edges, parse_automaton, parse_pattern,
     read_automata, read_automaton, spreadsheet_text, summary_table, symbol_label, table,
 };
+pub use either::{AutomatonOrSample, read_automaton_or_sample};
 pub use error::{Error, Result, quoted};
 pub use output::Output;
 pub use sample::{Sample, SampleFormat, ValueKind, read_sample};

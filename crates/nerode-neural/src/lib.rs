@@ -14,6 +14,7 @@ mod native;
 pub mod network;
 mod onnx;
 mod recognise;
+pub mod train;
 
 pub use classifier::{Backend, Classifier, Settings};
 pub use error::{Error, Result};

@@ -14,6 +14,7 @@ mod run;
 
 mod score;
 mod show;
+mod train;
 
 pub use error::{Error, Result};
 pub use extract::{
@@ -32,6 +33,7 @@ pub use questions::QuestionOptions;
 pub use run::RunOptions;
 pub use score::{ScoreOptions, ScoreResult, score};
 pub use show::{ShowResult, show};
+pub use train::{CellKind, TrainOptions, TrainResult, train};
 
 /// The chance that a guarantee fails, where none is given.
 const DEFAULT_DELTA: f64 = 0.05;

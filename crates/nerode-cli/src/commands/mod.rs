@@ -4,6 +4,7 @@ mod completions;
 mod extract;
 mod score;
 mod show;
+mod train;
 
 use crate::console::Console;
 use crate::{Exit, Failure};
@@ -13,6 +14,7 @@ pub enum Command {
     Extract(extract::Args),
     Score(score::Args),
     Show(show::Args),
+    Train(train::Args),
     Completions(completions::Args),
 }
 
@@ -22,6 +24,7 @@ impl Command {
             Self::Extract(args) => args.run(console),
             Self::Score(args) => args.run(console),
             Self::Show(args) => args.run(console),
+            Self::Train(args) => args.run(console),
             Self::Completions(args) => args.run(console),
         }
     }

@@ -74,13 +74,23 @@ impl TextFormat {
 ///
 /// With `alphabet`, the result is over exactly that alphabet, and symbols that the file lacks reject.
 pub fn read_automaton(source: &Path, alphabet: Option<&Alphabet>) -> Result<Automaton> {
+    read_with(source, alphabet, |automaton| automaton, |text| parse_automaton(text, alphabet))
+}
+
+/// [`read_automaton`], with `parse` for a file of plain text.
+pub(crate) fn read_with<T>(
+    source: &Path,
+    alphabet: Option<&Alphabet>,
+    wrap: fn(Automaton) -> T,
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
     if let Some(pattern) = as_pattern(source) {
-        return parse_pattern(pattern, alphabet);
+        return parse_pattern(pattern, alphabet).map(wrap);
     }
     let read = read_bytes(source).and_then(|bytes| match embedded::find(&bytes) {
-        Some(found) => fit(found?, alphabet),
+        Some(found) => fit(found?, alphabet).map(wrap),
         None if extension(source) == "onnx" => Err(Error::new("it is a model, where an automaton is needed")),
-        None => parse_automaton(&decode(bytes)?, alphabet),
+        None => parse(&decode(bytes)?),
     });
     read.map_err(|error| error.in_file(name(source)))
 }

@@ -66,7 +66,7 @@ pub struct Step<'a> {
 
 impl Step<'_> {
     #[inline(always)]
-    fn sum<S: Simd>(&self, simd: S, gate: usize, unit: usize) -> f32x16<S> {
+    pub fn sum<S: Simd>(&self, simd: S, gate: usize, unit: usize) -> f32x16<S> {
         let at = gate * self.hidden + unit;
         load(simd, self.input, at) + load(simd, self.recurrent, at)
     }

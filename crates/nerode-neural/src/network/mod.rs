@@ -36,6 +36,16 @@ impl Matrix {
         &self.values[index * self.columns..][..self.columns]
     }
 
+    /// The matrix whose rows are this one's columns.
+    #[must_use]
+    pub fn transposed(&self) -> Self {
+        let mut turned = Self::zeros(self.columns, self.rows().len());
+        for column in 0..self.columns {
+            turned.row_mut(column).iter_mut().zip(self.rows()).for_each(|(value, row)| *value = row[column]);
+        }
+        turned
+    }
+
     /// One row, to change.
     pub fn row_mut(&mut self, index: usize) -> &mut [f32] {
         &mut self.values[index * self.columns..][..self.columns]

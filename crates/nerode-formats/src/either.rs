@@ -1,0 +1,39 @@
+//! An input that may be an automaton or a sample.
+
+use std::path::Path;
+
+use nerode_core::{Alphabet, Automaton};
+
+use crate::automaton::read_with;
+use crate::sample::{abbadingo, table};
+use crate::text::name;
+use crate::{Result, Sample, SymbolMode, parse_automaton};
+
+/// A language, given in full or by examples.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AutomatonOrSample {
+    /// In full.
+    Automaton(Automaton),
+    /// By labelled words.
+    Sample(Sample),
+}
+
+/// Reads whichever of the two `source` holds. Text that is both is a sample.
+pub fn read_automaton_or_sample(
+    source: &Path,
+    alphabet: Option<&Alphabet>,
+    mode: SymbolMode,
+) -> Result<AutomatonOrSample> {
+    read_with(source, alphabet, AutomatonOrSample::Automaton, |text| {
+        match Sample::parse(text, alphabet, mode) {
+            Ok(sample) => Ok(AutomatonOrSample::Sample(Sample { name: name(source), ..sample })),
+            Err(as_sample) => {
+                parse_automaton(text, alphabet).map(AutomatonOrSample::Automaton).map_err(|as_automaton| {
+                    let opens_as_sample =
+                        abbadingo::has_header(text) || !matches!(table::Layout::of_sample(text), Ok(None));
+                    if opens_as_sample { as_sample } else { as_automaton }
+                })
+            }
+        }
+    })
+}
