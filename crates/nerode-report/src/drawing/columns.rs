@@ -5,8 +5,8 @@ use super::{ARROW_LENGTH, Diagram, Edge, Layout, Point, Route, START_LENGTH};
 
 /// A taller column is divided.
 const COLUMN_STATES: usize = 24;
-const ROW_GAP: f64 = 52.0;
-const COLUMN_GAP: f64 = 130.0;
+const ROW_GAP: f64 = 40.0;
+const COLUMN_GAP: f64 = 80.0;
 const MARGIN: f64 = 70.0;
 const LOOP_HEIGHT: f64 = 26.0;
 

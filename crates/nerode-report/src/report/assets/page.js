@@ -5,7 +5,7 @@ const { views, chosen, emptyWordUnspecified } = JSON.parse($("data").textContent
 const canvas = $("canvas");
 const points = [...document.getElementsByName("point")];
 
-const MIN_OPENING_ZOOM = 0.55;
+const MIN_OPENING_ZOOM = 0.65;
 const MAX_OPENING_ZOOM = 1.5;
 const MAX_ZOOM = 4;
 const ZOOM_STEP = 1.35;
