@@ -55,7 +55,7 @@ fn labels_are_lists() {
 #[test]
 fn partial_and_nondeterministic_automata_are_completed() {
     assert_language("7\t7\ta\ta\n7\t7\tb\tb\n7 0 a\n0\t1\tb\t0.5\n1 2 <eps>\n2\n0 Infinity\n", "[ab]*ab");
-    assert_language("State;Accepts;a;b\nx;FALSE;y;\ny;TRUE;y;x\n", "a(a|ba)*");
+    assert_language("State; Accepts; a; b\nx; FALSE; y; \ny;TRUE;y;x\n", "a(a|ba)*");
     let chain = "digraph { edge [label=a]; i -> {p r} [label=\"\"]; p -> q -> r; r [shape=doublecircle] }";
     assert_language(chain, "(aa)?");
     assert_language(
@@ -178,6 +178,6 @@ fn whatever_is_written_reads_back_the_same() {
 
 #[test]
 fn a_spreadsheet_runs_no_symbol() {
-    let automaton = Automaton::new(alphabet("=1+1/@x/ -2/a").unwrap(), Dfa::constant(4, true));
-    assert_eq!(TextFormat::Csv.write(&automaton), "state,accepts,'=1+1,'@x,' -2,a\n0,yes,0,0,0,0\n");
+    let automaton = Automaton::new(alphabet("=1+1/@x/-2/a").unwrap(), Dfa::constant(4, true));
+    assert_eq!(TextFormat::Csv.write(&automaton), "state,accepts,'=1+1,'@x,'-2,a\n0,yes,0,0,0,0\n");
 }

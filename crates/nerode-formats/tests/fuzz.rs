@@ -1,0 +1,158 @@
+//! Mutates good input at random. No reader may panic, and whatever one accepts must be usable.
+//!
+//! `NERODE_FUZZ_ROUNDS=5000000 cargo test --release -p nerode-formats --test fuzz` runs for longer.
+
+use std::panic::{RefUnwindSafe, catch_unwind};
+
+use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
+use nerode_core::{Alphabet, Automaton};
+use nerode_formats::{
+    Sample, SymbolMode, TextFormat, Vocabulary, WordList, parse_automaton, parse_pattern, summary_table,
+};
+
+/// What the formats give a meaning to, and characters of two to four bytes.
+const PIECES: &str = "\n~\t~ ~,~;~|~\"~\\~'~#~-~+~0~1~-1~99999999999~1e999~NaN~%~ε~é~\u{a0}~\u{2028}~\u{f0001}~{~}~[~]~(~)~<~>~\
+                      ->~=~:~/*~//~&#0;~&#9;~&amp;~\\n~\\u{~@_~_@~U+~<eps>~label~word~verbatim~subgraph~^~$~*~?~.~\\p~\\x~(?~[:";
+
+fn rounds() -> u64 {
+    std::env::var("NERODE_FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap())
+}
+
+fn mutated(rng: &mut Rng, seeds: &[&str], pieces: &[&str]) -> String {
+    let mut text: Vec<char> = seeds.choose(rng).unwrap().chars().collect();
+    for _ in 0..rng.random_range(1..5) {
+        let start = rng.random_range(0..=text.len());
+        let end = text.len().min(start + [0, 0, 1, 3, 20].choose(rng).unwrap());
+        let insertion: Vec<char> = match rng.random_range(0..4) {
+            0 => Vec::new(),
+            1 => seeds
+                .choose(rng)
+                .unwrap()
+                .chars()
+                .skip(rng.random_range(0..60))
+                .take(rng.random_range(0..30))
+                .collect(),
+            _ => pieces.choose(rng).unwrap().chars().collect(),
+        };
+        text.splice(start..end, insertion);
+    }
+    text.into_iter().collect()
+}
+
+/// `read` checks what it reads, and says whether the text was accepted.
+fn fuzz(seeds: &[&str], read: impl Fn(&str) -> bool + RefUnwindSafe) {
+    let (rng, pieces) = (&mut random::stream(rounds(), "fuzz"), PIECES.split('~').collect::<Vec<_>>());
+    let survives = |text: String| catch_unwind(|| read(&text)).unwrap_or_else(|_| panic!("on {text:?}"));
+    assert!(seeds.iter().all(|seed| survives(seed.to_string())), "the seeds are good input");
+    let accepted = (0..rounds()).filter(|_| survives(mutated(rng, seeds, &pieces))).count();
+    assert!(accepted as u64 > rounds() / 100, "the mutants reach past the first check");
+}
+
+fn check_round_trips(automaton: Automaton) {
+    let minimal = automaton.over(automaton.alphabet());
+    assert!(summary_table(&minimal).starts_with("state"));
+    for format in TextFormat::ALL {
+        assert_eq!(parse_automaton(&format.write(&minimal), None).as_ref(), Ok(&minimal), "{format:?}");
+    }
+}
+
+#[test]
+fn automata() {
+    let seeds = [
+        "digraph g { i -> a; b [peripheries=2]\n a -> b [label=\"0,f(x, y)\\na-c\"]; b -> {a b} [label=<<b>z</b>>] }",
+        "digraph{a[style=bold label=\"fin: 1:2\"] a->a[label=\"x\"+\"y\" verbatim=true] a->a[label=\"&lt;\"]}",
+        "0\t1\ta\ta\n1 1 @_SPACE_@ 0.5\n1 0 <eps>\n1\n",
+        r#"{"alphabet":["a","b\n"],"initial":1,"accepting":[0],"transitions":[[0,1],[1,0]]}"#,
+        "state,accepts,'=a,\"b,c\"\n0,no,1,\n1,yes,0,1\n",
+        "state accepts a \"b c\"\n0 no 1 0\n1 yes 0 1\n",
+    ];
+    fuzz(&seeds, |text| parse_automaton(text, None).map(check_round_trips).is_ok());
+}
+
+#[test]
+fn patterns() {
+    let alphabet = Alphabet::new(["a", "b", "ab", "0", "1", "é", "\u{f0001}", "a+b", "-"]).unwrap();
+    let seeds = [r"^(a|b)*[^0-1]{1,3}\d$", r#"ab "a+b"? [ab é]+"#, r"(?i:a)[[:alpha:]&&[^b]]\x30\-"];
+    fuzz(&seeds, |text| {
+        let own = parse_pattern(text, None).map(check_round_trips);
+        parse_pattern(text, Some(&alphabet)).is_ok() || own.is_ok()
+    });
+}
+
+#[test]
+fn samples_and_word_lists() {
+    let alphabet = Alphabet::new(["0", "1", "é"]).unwrap();
+    let seeds = [
+        "3 2\n1 0\n0 2 1 0\n-1 3 001\n",
+        "Title\n\n,word,probability\n0,\"0 1\",0.5\n\n1,,10%\n",
+        "label;word\n1; \"0é\"\nno;ε\n",
+        "0 1\t0,9\n1\t-1\n",
+        "0 1 é\n1\n",
+    ];
+    fuzz(&seeds, |text| {
+        let sample = Sample::parse(text, None, SymbolMode::Auto).map(|sample| {
+            assert!(
+                sample
+                    .rows
+                    .words()
+                    .symbols()
+                    .iter()
+                    .all(|&symbol| usize::from(symbol) < sample.alphabet.len())
+            );
+            assert!(sample.rows.weights().iter().all(|weight| weight.abs() <= 1.0));
+            assert!(sample.lines.len() == sample.rows.len() && sample.lines.is_sorted());
+            assert!(sample.lines.iter().all(|&line| !text.split('\n').nth(line - 1).unwrap().is_empty()));
+        });
+        let list = WordList::parse(text, &alphabet, SymbolMode::Auto).map(|list| {
+            assert!(
+                list.words.len() == list.labels.len()
+                    && list.words.symbols().iter().all(|&symbol| symbol < 3)
+            );
+        });
+        sample.is_ok() || list.is_ok()
+    });
+}
+
+#[test]
+fn vocabularies() {
+    let seeds = [
+        r#"{"a": 1, "model": 2}"#,
+        r#"{"model": {"vocab": {"a": 0}}}"#,
+        r#"["a", "b"]"#,
+        "a 0\nb 1\n",
+        "a\nb\n",
+    ];
+    let check = |vocabulary: Vocabulary| {
+        assert!(vocabulary.entries.is_sorted_by_key(|entry| entry.1));
+        Alphabet::new(vocabulary.entries.into_iter().map(|entry| entry.0)).unwrap();
+    };
+    fuzz(&seeds, |text| Vocabulary::parse(text).map(check).is_ok());
+}
+
+fn random_pattern(rng: &mut Rng, depth: usize) -> String {
+    let kind = rng.random_range(0..if depth == 0 { 1 } else { 5 });
+    let mut part = || random_pattern(rng, depth - 1);
+    match kind {
+        0 => ["a", "b", "c", ".", "[ab]", "[^a]", "()"].choose(rng).unwrap().to_string(),
+        1 => format!("({}|{})", part(), part()),
+        2 => part() + &part(),
+        _ => format!("({}){}", part(), ["*", "+", "?", "{2}", "{0,2}", "{2,}", "{1,3}"].choose(rng).unwrap()),
+    }
+}
+
+#[test]
+fn patterns_agree_with_another_engine() {
+    let (alphabet, rng) =
+        (Alphabet::new(["a", "b", "c"]).unwrap(), &mut random::stream(rounds(), "patterns"));
+    for _ in 0..rounds() / 10 {
+        let pattern = random_pattern(rng, 4);
+        let ours = parse_pattern(&pattern, Some(&alphabet)).unwrap();
+        let theirs = regex_lite::Regex::new(&format!("^(?:{pattern})$")).unwrap();
+        for length in (0..40).map(|draw| draw % 7) {
+            let mut word = Vec::new();
+            random::word(rng, 3, length, &mut word);
+            let text = alphabet.spell(&word).concat();
+            assert_eq!(ours.dfa().accepts(&word), theirs.is_match(&text), "{pattern} on {text:?}");
+        }
+    }
+}
