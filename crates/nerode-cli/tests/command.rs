@@ -90,6 +90,7 @@ fn each_fault_of_a_program_is_named() {
         ("extract", "logits", "answered \"3.5\""),
         ("score words", "change", "changed its answer for the word \"111\" from 0.9 to 0.2"),
         ("extract model.onnx", "", "--command takes the place of model.onnx"),
+        ("score model.onnx --seed 1 words", "", "--command takes the place of model.onnx"),
         ("extract --first-id 1", "", "drop the options for ids"),
     ] {
         let message = folder.refusal(arguments, fault);

@@ -10,15 +10,16 @@ use crate::{Exit, Failure};
 /// Print the probability that a model accepts each word.
 #[derive(clap::Args)]
 #[command(
-    allow_missing_positional = true,
+    override_usage = "nerode score [OPTIONS] <MODEL> <WORDS>\n       nerode score [OPTIONS] --command <PROGRAM> <WORDS>",
     after_help = "Example:\n  echo 0110 | nerode score examples/models/tomita3-lstm32.onnx - --alphabet 0,1"
 )]
 pub struct Args {
     /// An ONNX file; leave it out with --command.
     #[arg(value_name = "MODEL")]
-    path: Option<PathBuf>,
+    first: PathBuf,
     /// A file with one word a line, or a sample; - is standard input.
-    words: PathBuf,
+    #[arg(value_name = "WORDS", required_unless_present = "command")]
+    second: Option<PathBuf>,
     /// How a word in the file is split into symbols.
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     symbols: SymbolMode,
@@ -30,9 +31,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        let (path, words) = match &self.second {
+            Some(words) => (Some(&*self.first), words),
+            None => (None, &self.first),
+        };
         let budget = self.options.run.limited(&console.budget())?;
-        let model = self.model.load(self.path.as_deref(), &budget, console)?;
-        let words = read_words(&self.words, model.alphabet(), self.symbols)?;
+        let model = self.model.load(path, &budget, console)?;
+        let words = read_words(words, model.alphabet(), self.symbols)?;
         console.result(&nerode::score(&model, words, &self.options, &budget)?)?;
         Ok(Exit::Done)
     }
