@@ -65,6 +65,12 @@ pub fn probability(log_odds: f32) -> f64 {
     1.0 / (1.0 + (-f64::from(log_odds)).exp())
 }
 
+/// The signed confidence with these log-odds: 2p − 1.
+#[inline]
+pub fn confidence(log_odds: f32) -> f64 {
+    (f64::from(log_odds) / 2.0).tanh()
+}
+
 /// The log-odds of a probability; infinite at 0 and 1.
 #[inline]
 pub fn log_odds(probability: f64) -> f32 {

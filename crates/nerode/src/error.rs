@@ -16,6 +16,9 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] nerode_formats::Error),
+    /// A solver is missing or failed, or a question is too large for its engine.
+    #[error(transparent)]
+    Identify(#[from] nerode_identify::Error),
     /// A model could not be loaded.
     #[error("{}: {source}", path.display())]
     Model {

@@ -6,6 +6,7 @@
 
 mod error;
 mod extract;
+mod identify;
 
 mod model;
 mod questions;
@@ -21,12 +22,17 @@ pub use extract::{
     Exception, ExtractOptions, Extraction, FrontierPoint, LearnerKind, LongerWords, Method, PacOptions,
     SamplerKind, ScoreKind, StateSummary, TeacherKind, extract, learn_pac,
 };
+pub use identify::{
+    ClosestPoint, ConfidenceOracle, Emission, EnvelopeOptions, Identification, IdentifyOptions,
+    SampleSummary, WrongWord, emit, identify,
+};
 pub use model::{Model, ModelOptions, SourceOptions};
 pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,
 };
 pub use nerode_formats as formats;
+pub use nerode_identify::{self as exact, Encoding, Engine};
 pub use nerode_learn::{Bound, Distribution, Guarantee, Tally, percent};
 pub use nerode_neural::{Backend, IdOptions, OutputKind, PadSide};
 pub use questions::QuestionOptions;

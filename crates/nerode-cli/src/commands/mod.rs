@@ -2,6 +2,7 @@
 
 mod completions;
 mod extract;
+mod identify;
 mod score;
 mod show;
 mod train;
@@ -12,6 +13,7 @@ use crate::{Exit, Failure};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Extract(extract::Args),
+    Identify(identify::Args),
     Score(score::Args),
     Show(show::Args),
     Train(train::Args),
@@ -22,6 +24,7 @@ impl Command {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         match self {
             Self::Extract(args) => args.run(console),
+            Self::Identify(args) => args.run(console),
             Self::Score(args) => args.run(console),
             Self::Show(args) => args.run(console),
             Self::Train(args) => args.run(console),

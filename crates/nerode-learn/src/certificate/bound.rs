@@ -17,6 +17,8 @@ pub enum Distribution {
     Accepted,
     /// The user's words that were set aside.
     Words,
+    /// All words, each as often as its confidence and the decay of its length make it weigh.
+    Envelope,
 }
 
 impl fmt::Display for Distribution {
@@ -26,6 +28,7 @@ impl fmt::Display for Distribution {
             Self::Balanced => "balanced",
             Self::Accepted => "accepted",
             Self::Words => "words",
+            Self::Envelope => "envelope",
         })
     }
 }

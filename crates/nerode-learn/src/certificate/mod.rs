@@ -8,7 +8,8 @@ pub use binomial::{clopper_pearson, draws_needed};
 pub use bound::{Bound, Distribution, Guarantee, Tally, percent};
 pub use reserve::{DEFAULT_DRAWS, Reserve};
 
-use nerode_core::{CachedOracle, Dfa, OracleError, Stop, WordBatch, random};
+use nerode_core::random::RngExt;
+use nerode_core::{CachedOracle, Dfa, OracleError, Stop, WordBatch, confidence, random};
 
 use crate::{Domain, Labelled};
 
@@ -71,6 +72,15 @@ impl Draws {
         let words = walker.walks(&mut random::stream(seed, "certify accepted"), count);
         let description = format!("random {domain} that the automaton accepts");
         Self::ask(oracle, Distribution::Accepted, description, &words).map(Some)
+    }
+
+    /// Keeps each draw with a chance of the model's confidence in it, |2p − 1|. Those that are kept are
+    /// independent draws from the distribution weighed by that confidence.
+    #[must_use]
+    pub fn thinned_by_confidence(self, rng: &mut random::Rng) -> Self {
+        let kept =
+            self.labelled.iter().filter(|&(_, log_odds)| rng.random::<f64>() < confidence(log_odds).abs());
+        Self { labelled: kept.collect(), ..self }
     }
 
     /// The distribution that they came from.

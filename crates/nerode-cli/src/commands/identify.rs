@@ -1,0 +1,78 @@
+use std::path::{Path, PathBuf};
+
+use nerode::formats::{Output, SymbolMode, extension, read_sample};
+use nerode::{Alphabet, ConfidenceOracle, IdentifyOptions, ModelOptions};
+use nerode_report::AutomatonOutput;
+
+use crate::console::Console;
+use crate::model_args::ModelArgs;
+use crate::{Exit, Failure};
+
+/// The files of networks. Those that are not ONNX get the model loader's advice on exporting.
+const MODEL_EXTENSIONS: [&str; 7] = ["onnx", "pt", "pth", "ckpt", "safetensors", "h5", "keras"];
+
+/// Find the provably smallest automaton within a distance of a sample or a model.
+///
+/// It stops after a minute by default, with the best automaton so far and a proved lower bound.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  nerode identify examples/samples/sessions.csv --eta 0.02 --out dfa.svg\n  \
+                        nerode identify examples/models/tomita3-lstm32.onnx --alphabet 0,1 --max-length 10"
+)]
+pub struct Args {
+    /// An Abbadingo file, a table of words with labels, confidences or probabilities, or an .onnx file.
+    /// Leave it out with --command; - is standard input.
+    #[arg(value_name = "SAMPLE|MODEL", required_unless_present = "command")]
+    path: Option<PathBuf>,
+    /// How a word in a table is split into symbols.
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    symbols: SymbolMode,
+    /// Write the automaton as .json, .dot, .att, .svg, .pdf, or a table in .txt, .csv or .tsv. May be repeated.
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Vec<PathBuf>,
+    /// Solve nothing, but write the question for --states N and --eta as .cnf, .smt2 or .lp.
+    #[arg(long, value_name = "FILE", conflicts_with = "out", help_heading = "Output")]
+    emit: Option<PathBuf>,
+    #[command(flatten)]
+    options: IdentifyOptions,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        let budget = self.options.timed_run().limited(&console.budget())?;
+        let inputs: Vec<&Path> = self.path.as_deref().into_iter().collect();
+        let outputs = self.out.iter().map(|path| AutomatonOutput::new(path, &inputs));
+        let outputs: Vec<_> = outputs.collect::<Result<_, _>>()?;
+        let emitted = self.emit.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
+        let (sample, model);
+        let oracle = if let Some(path) = self.sample_path() {
+            let alphabet = self.model.options.alphabet.as_ref().map(Alphabet::new).transpose()?;
+            sample = read_sample(path, alphabet.as_ref(), self.symbols)?;
+            ConfidenceOracle::Sample(&sample)
+        } else {
+            model = self.model.load(self.path.as_deref(), &budget, console)?;
+            ConfidenceOracle::Model(&model)
+        };
+        if let Some(output) = emitted {
+            let emission = nerode::emit(oracle, &output, &self.options, &budget)?;
+            if output.path() != "-" {
+                console.result(&emission)?;
+            }
+        } else {
+            let result = nerode::identify(oracle, &self.options, &budget)?;
+            console.result(&result)?;
+            outputs.iter().try_for_each(|output| output.write(&result.dfa))?;
+        }
+        Ok(Exit::Done)
+    }
+
+    /// The path, unless its extension or an option says that it is a model.
+    fn sample_path(&self) -> Option<&Path> {
+        let alphabet_alone =
+            ModelOptions { alphabet: self.model.options.alphabet.clone(), ..ModelOptions::default() };
+        let is_sample = |path: &&Path| !MODEL_EXTENSIONS.contains(&extension(path).as_str());
+        self.path.as_deref().filter(is_sample).filter(|_| self.model.options == alphabet_alone)
+    }
+}
