@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use nerode::formats::{Output, SymbolMode, extension, read_sample};
 use nerode::{Alphabet, ConfidenceOracle, IdentifyOptions, ModelOptions};
-use nerode_report::AutomatonOutput;
 
 use crate::console::Console;
 use crate::model_args::ModelArgs;
+use crate::outputs::{OutArgs, ReportArgs};
 use crate::{Exit, Failure};
 
 /// The files of networks. Those that are not ONNX get the model loader's advice on exporting.
@@ -27,11 +27,12 @@ pub struct Args {
     /// How a word in a table is split into symbols.
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     symbols: SymbolMode,
-    /// Write the automaton as .json, .dot, .att, .svg, .pdf, or a table in .txt, .csv or .tsv. May be repeated.
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    out: Vec<PathBuf>,
+    #[command(flatten)]
+    out: OutArgs,
+    #[command(flatten)]
+    report: ReportArgs,
     /// Solve nothing, but write the question for --states N and --eta as .cnf, .smt2 or .lp.
-    #[arg(long, value_name = "FILE", conflicts_with = "out", help_heading = "Output")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "report"], help_heading = "Output")]
     emit: Option<PathBuf>,
     #[command(flatten)]
     options: IdentifyOptions,
@@ -43,8 +44,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         let budget = self.options.timed_run().limited(&console.budget())?;
         let inputs: Vec<&Path> = self.path.as_deref().into_iter().collect();
-        let outputs = self.out.iter().map(|path| AutomatonOutput::new(path, &inputs));
-        let outputs: Vec<_> = outputs.collect::<Result<_, _>>()?;
+        let outputs = self.report.check(&[self.path.as_deref()], &self.model)?.and(&self.out)?;
         let emitted = self.emit.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
         let (sample, model);
         let oracle = if let Some(path) = self.sample_path() {
@@ -62,8 +62,8 @@ impl Args {
             }
         } else {
             let result = nerode::identify(oracle, &self.options, &budget)?;
-            console.result(&result)?;
-            outputs.iter().try_for_each(|output| output.write(&result.dfa))?;
+            let models = if let ConfidenceOracle::Model(model) = oracle { vec![model] } else { Vec::new() };
+            outputs.finish(&result, Some(&result.dfa), &models, console)?;
         }
         Ok(Exit::Done)
     }

@@ -181,6 +181,20 @@ impl Dfa {
         self.is_accepting(self.run(Self::INITIAL, word))
     }
 
+    /// Each state's share of the visits that these words pay, from their start to their end.
+    pub fn traffic<'w>(&self, words: impl IntoIterator<Item = &'w [Symbol]>) -> Vec<f64> {
+        let mut visits = vec![0_u64; self.states()];
+        for word in words {
+            let last = word.iter().fold(Self::INITIAL, |state, &symbol| {
+                visits[state as usize] += 1;
+                self.step(state, symbol)
+            });
+            visits[last as usize] += 1;
+        }
+        let total = visits.iter().sum::<u64>().max(1) as f64;
+        visits.into_iter().map(|visits| visits as f64 / total).collect()
+    }
+
     /// Points a transition at `to`.
     ///
     /// # Panics

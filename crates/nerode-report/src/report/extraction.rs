@@ -17,7 +17,7 @@ impl From<&Extraction> for Report {
         let mut report = Self {
             chosen,
             warnings: result.warnings.clone(),
-            error_name: "Error on the sample",
+            error_name: "The sample error",
             empty_word_unspecified: result.empty_word == EmptyWord::Unspecified,
             tables: vec![exceptions(result), guarantee(result)],
             figures: vec![

@@ -3,6 +3,7 @@
 
 mod extraction;
 mod frontier;
+mod identification;
 mod page;
 
 use nerode::{Automaton, Guarantee, Model, percent};
@@ -35,6 +36,7 @@ pub struct Report {
 #[serde(rename_all = "lowercase")]
 enum Tone {
     Neutral,
+    Good,
     Doubtful,
 }
 
@@ -142,6 +144,7 @@ fn frontier_views<'a>(
     result: &Automaton,
 ) -> (Vec<View>, usize) {
     let mut views: Vec<View> = points.map(|(automaton, error)| View::with_error(automaton, error)).collect();
+    views.dedup_by(|later, earlier| later.automaton == earlier.automaton);
     let chosen = views.iter().position(|view| view.automaton == *result).unwrap_or_else(|| {
         let place = views.partition_point(|view| view.automaton.dfa().states() <= result.dfa().states());
         views.insert(place, View::new(states(result), result));

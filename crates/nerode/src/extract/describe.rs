@@ -85,20 +85,12 @@ fn states(alphabet: &Alphabet, dfa: &Dfa, draws: &[Draws]) -> Vec<StateSummary> 
     let of = |name| draws.iter().find(|draws| draws.distribution() == name && !draws.labelled().is_empty());
     let typical =
         [Distribution::Words, Distribution::Balanced, Distribution::Uniform].into_iter().find_map(of);
-    let mut visits = vec![0u64; dfa.states()];
-    for word in typical.iter().flat_map(|draws| draws.labelled().words().iter()) {
-        let last = word.iter().fold(Dfa::INITIAL, |state, &symbol| {
-            visits[state as usize] += 1;
-            dfa.step(state, symbol)
-        });
-        visits[last as usize] += 1;
-    }
-    let total = visits.iter().sum::<u64>().max(1) as f64;
-    let summary = |(word, visits): (Option<Vec<_>>, u64)| StateSummary {
+    let traffic = dfa.traffic(typical.iter().flat_map(|draws| draws.labelled().words().iter()));
+    let summary = |(word, traffic): (Option<Vec<_>>, f64)| StateSummary {
         word: alphabet.spell(&word.unwrap_or_default()),
-        traffic: visits as f64 / total,
+        traffic,
     };
-    dfa.shortest_words().into_iter().zip(visits).map(summary).collect()
+    dfa.shortest_words().into_iter().zip(traffic).map(summary).collect()
 }
 
 fn frontier(job: &Job<'_>, fits: &[Fit], chosen: &Dfa) -> Vec<FrontierPoint> {

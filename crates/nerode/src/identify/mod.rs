@@ -214,6 +214,7 @@ impl Evidence<'_> {
             engine: options.engine,
             seed: options.run.seed,
             sample: self.summary.clone(),
+            traffic: best.dfa.traffic(self.sample.words().iter()),
             wrong_words,
             exceptions,
             frontier: answers.frontier.iter().map(|(states, point)| self.point(*states, point)).collect(),

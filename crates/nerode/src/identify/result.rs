@@ -31,6 +31,8 @@ pub struct Identification {
     pub seed: u64,
     /// The words that all of the above is about.
     pub sample: SampleSummary,
+    /// Each state's share of their visits.
+    pub traffic: Vec<f64>,
     /// How many of them the automaton gets wrong.
     pub wrong_words: usize,
     /// The heaviest of those.

@@ -1,0 +1,184 @@
+"""The report, in Chromium."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
+TOMITA = ["examples/models/tomita3-lstm32.onnx", "--alphabet", "0,1"]
+UNDERTRAINED = ["examples/models/tomita3-lstm16-undertrained.onnx", "--alphabet", "0,1"]
+HOSTILE = [
+    "</script><script>alert(1)</script>",
+    '"',
+    "=1+1",
+    "<img src=x onerror=alert(1)>",
+    "{{7*7}}",
+    "&lt;",
+]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    assert path, "install Chromium, or set CHROMIUM to its path or Chrome's"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *OFFLINE])
+
+
+@pytest.fixture
+def report(browser, nerode, tmp_path):
+    """Runs a command with --report, and opens the page. No script may fail, and nothing else may load."""
+    faults, pages, path = [], [], tmp_path / "report.html"
+
+    def run(*arguments, status=0, viewport=DESKTOP, scripts=True):
+        result = nerode(*arguments, "--report", path, status=status)
+        page = browser.new_page(viewport=viewport, java_script_enabled=scripts, offline=True)
+        for event in ("pageerror", "console", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page, result
+
+    yield run
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def lit_edges(page):
+    return {edge.get_attribute("data-edge") for edge in page.locator("#canvas .edge.on").all()}
+
+
+def assert_fits_the_screen(page):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_page_has_the_verdict_and_what_repeats_the_run(report, nerode, tmp_path):
+    page, result = report("extract", *TOMITA, "--seed", 41)
+    expect(page.locator("h1")).to_have_text(result["headline"])
+    expect(page.locator("dt:text-is('Seed') + dd")).to_have_text("41")
+    assert len(page.locator("dt:text-is('SHA-256') + dd").inner_text()) == 64
+    program, *arguments = shlex.split(page.locator("#command").inner_text())
+    assert program == "nerode" and arguments.pop() == "--json" and nerode(*arguments) == result
+    assert nerode("show", tmp_path / "report.html")["dfa"] == result["dfa"]
+
+
+def test_the_sink_is_hidden_until_asked_for_and_traffic_shows(report):
+    page, _ = report("extract", *TOMITA)
+    expect(page.locator("#canvas .state")).to_have_count(4)
+    expect(page.locator("#canvas .halo")).to_have_count(4)
+    page.get_by_label("Sink").check()
+    expect(page.locator("#canvas .state")).to_have_count(5)
+    page.get_by_label("Traffic").uncheck()
+    expect(page.locator("#canvas .halo")).to_have_count(0)
+
+
+def test_a_typed_word_shows_its_path(report):
+    page, _ = report("extract", *TOMITA)
+    word, verdict = page.get_by_label("Try a word"), page.locator("#verdict")
+    expect(verdict).to_have_text("The empty word is unspecified.")
+    word.fill("0 11")
+    expect(verdict).to_have_text("Accepted: it ends in state 0.")
+    assert lit_edges(page) == {"0 0", "0 1", "1 0"}
+    word.fill("1010")
+    expect(verdict).to_have_text("Rejected: symbol 3, “1”, leads from state 2 to the sink.")
+    word.fill("1x")
+    expect(verdict).to_have_text("“x” is not in the alphabet.")
+
+
+def test_a_point_of_the_frontier_shows_its_automaton(report):
+    page, result = report("extract", *TOMITA)
+    page.get_by_role("radio").nth(1).click()
+    with page.expect_download() as download:
+        page.locator("#download").click()
+    assert json.loads(download.value.path().read_text()) == result["frontier"][1]["dfa"]
+    expect(page.locator("#canvas svg")).to_have_accessible_name(
+        f"An automaton of {result['frontier'][1]['states']} states"
+    )
+
+
+def test_the_keyboard_is_enough(report):
+    page, result = report("extract", *TOMITA)
+
+    def tab_to(selector):
+        for _ in range(20):
+            page.keyboard.press("Tab")
+            if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab does not reach {selector}")
+
+    tab_to("#canvas")
+    width = page.locator("#canvas svg").bounding_box()["width"]
+    page.keyboard.press("+")
+    assert page.locator("#canvas svg").bounding_box()["width"] > width
+    tab_to("#state")
+    page.keyboard.type("1")
+    tab_to("#edges button")
+    page.keyboard.press("Enter")
+    expect(page.locator("#about-state")).to_contain_text("State 2 rejects.")
+    expect(page.locator("#edges button").first).to_be_focused()
+    tab_to("[type=radio]")
+    shown = int(page.locator("#view").input_value())
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#shown")).to_contain_text(f"{result['frontier'][shown - 1]['states']} states")
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_an_exception_is_traced_among_200_states(report, viewport):
+    options = ["--method", "pac", "--epsilon", 0.001, "--max-states", 240]
+    page, result = report("extract", *UNDERTRAINED, *options, viewport=viewport)
+    assert page.locator("#canvas .state").count() >= 200
+    assert_fits_the_screen(page)
+    page.locator("[data-word]").first.click()
+    exception = result["exceptions"][0]
+    expect(page.locator("#word")).to_have_value("".join(exception["word"]))
+    expect(page.locator("#verdict")).to_contain_text(
+        "Rejected" if exception["probability"] > 0.5 else "Accepted"
+    )
+    page.locator("#state").fill("199")
+    page.locator("#canvas").scroll_into_view_if_needed()
+    expect(page.locator("#canvas .selected")).to_be_in_viewport()
+    assert page.locator("#canvas .selected").bounding_box()["width"] >= 24
+
+
+def test_symbols_stay_text(report):
+    model = (
+        "import json\nwhile 1: print(json.dumps([len(set(w)) < 2 for w in json.loads(input())]), flush=True)"
+    )
+    command = shlex.join([sys.executable, "-c", model])
+    options = ["--alphabet", ",".join(HOSTILE), "--max-states", 4, "--max-length", 4]
+    page, result = report("extract", "--command", command, *options, viewport=PHONE)
+    page.locator("[data-word]").first.click()
+    expect(page.locator("#word")).to_have_value(" ".join(result["exceptions"][0]["word"]))
+    page.locator("#state").fill("0")
+    assert all(symbol in page.locator("#edges").inner_text() for symbol in HOSTILE)
+    assert page.locator("script").count() == 2 and page.locator("img").count() == 0
+    assert_fits_the_screen(page)
+
+
+def test_the_drawing_shows_without_scripts(report):
+    page, _ = report("extract", *TOMITA, scripts=False)
+    expect(page.locator("#canvas svg")).to_be_visible()
+
+
+def test_identify_has_its_frontier_and_its_wrong_words(report):
+    page, result = report("identify", "examples/samples/ones-mod-3.txt", "--states", 2, "--frontier")
+    expect(page.locator("h1")).to_contain_text("proved closest")
+    expect(page.get_by_role("radio")).to_have_count(2)
+    expect(page.locator("[data-word]")).to_have_count(result["wrong_words"])
+    page.locator("[data-word]").last.click()
+    expect(page.locator("#verdict")).to_contain_text(
+        "Rejected" if result["exceptions"][-1]["accepted"] else "Accepted"
+    )
