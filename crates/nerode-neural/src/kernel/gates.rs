@@ -2,12 +2,15 @@
 //!
 //! A row of sums holds the gates end to end, without padding between them. The lanes past the last
 //! unit then compute something finite from the next gate's sums, which nothing reads.
+//!
+//! A gated cell has two exponentials in a row, and the processor cannot look far enough ahead to hide
+//! both. So its step comes in two halves, each run over a whole block, and `next` carries the rest over.
 
 use std::f32::consts::LOG2_E;
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::{LANES, padded};
+use super::{LANES, Line, padded};
 use crate::network::Cell;
 
 /// The width of a row of sums in which every gate can be read as whole vectors.
@@ -18,12 +21,15 @@ pub fn row_width(cell: Cell, hidden: usize) -> usize {
 /// `exp(-rate * x)` within 2e-7 of its value, held within 2^±40 so that three such can be multiplied.
 #[inline(always)]
 fn decay<S: Simd>(x: f32x16<S>, rate: f32) -> f32x16<S> {
+    const LIMIT: f32 = 40.0;
     /// Adding this rounds to an integer, and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     /// A minimax fit of `(2^f - 1) / f` for `f` within ±0.5, highest power first.
     #[expect(clippy::approx_constant, reason = "the fit comes close to the series")]
     const FIT: [f32; 5] = [1.3264727e-03, 9.671513e-03, 5.5507336e-02, 2.4022242e-01, 6.93147e-01];
-    let power = (x * (-rate * LOG2_E)).max(-40.0).min(40.0);
+    // As integers, floats sort by size within each sign. That keeps the clamp off the multipliers.
+    let power = (x * (-rate * LOG2_E)).to_bits().min((-LIMIT).to_bits());
+    let power = f32x16::from_bits(power.cast_signed().min(LIMIT.to_bits().cast_signed()).cast_unsigned());
     let rounded = power + ROUNDER;
     let f = power - (rounded - ROUNDER);
     let fit =
@@ -39,7 +45,7 @@ pub fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 #[inline(always)]
 pub fn tanh<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let decayed = decay(x, 2.0);
-    (f32x16::splat(x.simd, 1.0) - decayed) / (decayed + 1.0)
+    complement(decayed) / (decayed + 1.0)
 }
 
 #[inline(always)]
@@ -50,6 +56,33 @@ pub fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x16<S> {
 #[inline(always)]
 pub fn store<S: Simd>(vector: f32x16<S>, values: &mut [f32], at: usize) {
     vector.store_slice(&mut values[at..at + LANES]);
+}
+
+/// One gate's sums for one word: the input's part, and the previous output's.
+#[derive(Clone, Copy)]
+struct Gate<'a, S: Simd>(S, &'a [Line], &'a [Line]);
+
+impl<S: Simd> Gate<'_, S> {
+    #[inline(always)]
+    fn input(self, line: usize) -> f32x16<S> {
+        f32x16::load_array_ref(self.0, &self.1[line])
+    }
+
+    #[inline(always)]
+    fn recurrent(self, line: usize) -> f32x16<S> {
+        f32x16::load_array_ref(self.0, &self.2[line])
+    }
+
+    #[inline(always)]
+    fn sum(self, line: usize) -> f32x16<S> {
+        self.input(line) + self.recurrent(line)
+    }
+
+    /// One over the gate's sigmoid.
+    #[inline(always)]
+    fn inverse(self, line: usize) -> f32x16<S> {
+        decay(self.sum(line), 1.0) + 1.0
+    }
 }
 
 /// What one step of one word reads.
@@ -64,64 +97,131 @@ pub struct Step<'a> {
     pub state: &'a [f32],
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
     #[inline(always)]
-    pub fn sum<S: Simd>(&self, simd: S, gate: usize, unit: usize) -> f32x16<S> {
-        let at = gate * self.hidden + unit;
-        load(simd, self.input, at) + load(simd, self.recurrent, at)
+    fn lines(self) -> usize {
+        self.hidden.div_ceil(LANES)
     }
 
-    /// Writes an LSTM's next state. The gates stay fractions until the end, so two divisions serve five.
     #[inline(always)]
-    pub fn lstm<S: Simd>(&self, simd: S, next: &mut [f32]) {
-        let (one, memory_at) = (f32x16::splat(simd, 1.0), padded(self.hidden));
-        for unit in (0..self.hidden).step_by(LANES) {
-            let input = decay(self.sum(simd, 0, unit), 1.0) + 1.0;
-            let output = decay(self.sum(simd, 1, unit), 1.0) + 1.0;
-            let forget = decay(self.sum(simd, 2, unit), 1.0) + 1.0;
-            let candidate = decay(self.sum(simd, 3, unit), 2.0);
-            let added = input.mul_add(candidate, input);
-            let memory = load(simd, self.state, memory_at + unit);
-            let memory = memory.mul_add(added, (one - candidate) * forget) / (added * forget);
-            let shown = decay(memory, 2.0);
-            store(memory, next, memory_at + unit);
-            store((one - shown) / output.mul_add(shown, output), next, unit);
+    fn gate<S: Simd>(self, simd: S, gate: usize) -> Gate<'a, S> {
+        let [input, recurrent] = [self.input, self.recurrent];
+        let (start, lines) = (gate * self.hidden, self.lines());
+        Gate(simd, &input[start..].as_chunks().0[..lines], &recurrent[start..].as_chunks().0[..lines])
+    }
+
+    #[inline(always)]
+    fn part(self, part: usize) -> &'a [Line] {
+        &self.state.as_chunks().0[part * self.lines()..][..self.lines()]
+    }
+
+    /// What enters a gate, for the units from `unit` on.
+    #[inline(always)]
+    pub fn sum<S: Simd>(self, simd: S, gate: usize, unit: usize) -> f32x16<S> {
+        self.gate(simd, gate).sum(unit / LANES)
+    }
+
+    /// Writes the next state in one go. A GRU's reset comes after its recurrent product.
+    #[inline(always)]
+    pub fn whole<S: Simd>(self, simd: S, cell: Cell, next: &mut [f32]) {
+        match cell {
+            Cell::Lstm => {
+                self.lstm_memory(simd, next);
+                lstm_output(simd, self.hidden, next);
+            }
+            Cell::Gru | Cell::GruResetBefore => {
+                self.gru_candidate(simd, None, next);
+                self.gru_output(simd, next);
+            }
+            Cell::Tanh | Cell::Relu => self.elman(simd, cell, next),
         }
     }
 
-    /// Writes a GRU's next state. `remembered` is the candidate's recurrent part, if it is already reset.
+    /// The first half of an LSTM's step: the memory, and the inverse of the output gate. The gates stay
+    /// fractions until the end, so one division serves three.
     #[inline(always)]
-    pub fn gru<S: Simd>(&self, simd: S, remembered: Option<&[f32]>, next: &mut [f32]) {
-        for unit in (0..self.hidden).step_by(LANES) {
-            let at = 2 * self.hidden + unit;
+    pub fn lstm_memory<S: Simd>(self, simd: S, next: &mut [f32]) {
+        let (input, output) = (self.gate(simd, 0), self.gate(simd, 1));
+        let (forget, candidate) = (self.gate(simd, 2), self.gate(simd, 3));
+        let (memory, (outputs, next_memory)) = (self.part(1), lstm_parts(next, self.lines()));
+        for line in 0..self.lines() {
+            let (input, forget) = (input.inverse(line), forget.inverse(line));
+            let candidate = decay(candidate.sum(line), 2.0);
+            let (added, kept) =
+                (input.mul_add(candidate, input), f32x16::load_array_ref(simd, &memory[line]));
+            (kept.mul_add(added, complement(candidate) * forget) / (added * forget))
+                .store_array(&mut next_memory[line]);
+            output.inverse(line).store_array(&mut outputs[line]);
+        }
+    }
+
+    /// The first half of a GRU's step: the sum that enters the candidate. If the reset came before the
+    /// recurrent product, that product is `remembered`.
+    #[inline(always)]
+    pub fn gru_candidate<S: Simd>(self, simd: S, remembered: Option<&[f32]>, next: &mut [f32]) {
+        let (reset, candidate) = (self.gate(simd, 1), self.gate(simd, 2));
+        for (line, next) in next.as_chunks_mut().0[..self.lines()].iter_mut().enumerate() {
             let remembered = match remembered {
-                Some(remembered) => load(simd, remembered, unit),
-                None => load(simd, self.recurrent, at) / (decay(self.sum(simd, 1, unit), 1.0) + 1.0),
+                Some(product) => f32x16::load_array_ref(simd, &product.as_chunks().0[line]),
+                None => candidate.recurrent(line) / reset.inverse(line),
             };
-            let candidate = tanh(load(simd, self.input, at) + remembered);
-            let update = sigmoid(self.sum(simd, 0, unit));
-            store(update.mul_add(load(simd, self.state, unit) - candidate, candidate), next, unit);
+            (candidate.input(line) + remembered).store_array(next);
+        }
+    }
+
+    /// The second half of a GRU's step.
+    #[inline(always)]
+    pub fn gru_output<S: Simd>(self, simd: S, next: &mut [f32]) {
+        let (update, state) = (self.gate(simd, 0), self.part(0));
+        for (line, next) in next.as_chunks_mut().0[..self.lines()].iter_mut().enumerate() {
+            let (candidate, update) =
+                (decay(f32x16::load_array_ref(simd, next), 2.0), decay(update.sum(line), 1.0));
+            let below = candidate + 1.0;
+            let above =
+                f32x16::load_array_ref(simd, &state[line]).mul_add(below, update * complement(candidate));
+            (above / update.mul_add(below, below)).store_array(next);
         }
     }
 
     /// Writes a GRU's state times its reset gate.
     #[inline(always)]
-    pub fn reset<S: Simd>(&self, simd: S, out: &mut [f32]) {
-        for unit in (0..self.hidden).step_by(LANES) {
-            store(sigmoid(self.sum(simd, 1, unit)) * load(simd, self.state, unit), out, unit);
+    pub fn reset<S: Simd>(self, simd: S, out: &mut [f32]) {
+        let (reset, state) = (self.gate(simd, 1), self.part(0));
+        for (line, out) in out.as_chunks_mut().0[..self.lines()].iter_mut().enumerate() {
+            (sigmoid(reset.sum(line)) * f32x16::load_array_ref(simd, &state[line])).store_array(out);
         }
     }
 
     /// Writes an Elman cell's next state. A ReLU lets NaN through, so that an overflow is seen.
     #[inline(always)]
-    pub fn elman<S: Simd>(&self, simd: S, cell: Cell, next: &mut [f32]) {
-        for unit in (0..self.hidden).step_by(LANES) {
-            let (sum, zero) = (self.sum(simd, 0, unit), f32x16::splat(simd, 0.0));
-            store(
-                if cell == Cell::Relu { sum.simd_lt(zero).select(zero, sum) } else { tanh(sum) },
-                next,
-                unit,
-            );
+    pub fn elman<S: Simd>(self, simd: S, cell: Cell, next: &mut [f32]) {
+        let (gate, zero) = (self.gate(simd, 0), f32x16::splat(simd, 0.0));
+        for (line, next) in next.as_chunks_mut().0[..self.lines()].iter_mut().enumerate() {
+            let sum = gate.sum(line);
+            if cell == Cell::Relu { sum.simd_lt(zero).select(zero, sum) } else { tanh(sum) }
+                .store_array(next);
         }
     }
+}
+
+/// The second half of an LSTM's step.
+#[inline(always)]
+pub fn lstm_output<S: Simd>(simd: S, hidden: usize, next: &mut [f32]) {
+    let (outputs, memory) = lstm_parts(next, hidden.div_ceil(LANES));
+    for (output, memory) in outputs.iter_mut().zip(memory) {
+        let (gate, shown) =
+            (f32x16::load_array_ref(simd, output), decay(f32x16::load_array_ref(simd, memory), 2.0));
+        (complement(shown) / gate.mul_add(shown, gate)).store_array(output);
+    }
+}
+
+#[inline(always)]
+fn lstm_parts(state: &mut [f32], lines: usize) -> (&mut [Line], &mut [Line]) {
+    let (outputs, rest) = state.as_chunks_mut().0.split_at_mut(lines);
+    (outputs, &mut rest[..lines])
+}
+
+#[inline(always)]
+fn complement<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    f32x16::splat(x.simd, 1.0) - x
 }

@@ -42,6 +42,7 @@ pub enum Below<'a> {
 }
 
 /// Moves whose states are known, and whose states' recurrent products fit one block.
+#[derive(Clone, Copy)]
 pub struct Block<'a> {
     /// The distinct states. Moves from one state share its product.
     pub states: &'a [&'a [f32]],
@@ -111,7 +112,9 @@ impl Layer {
                     input
                 }
             };
-            let steps = Steps { layer: self, block: Block { moves, ..*block }, input, recurrent };
+            let (block, is_table) = (Block { moves, ..*block }, matches!(self.input, Input::Table(_)));
+            let steps =
+                Steps { hidden: self.hidden, offset: self.offset, block, width, input, is_table, recurrent };
             let remembered = self.candidate.as_ref().map(|candidate| {
                 dispatch!(level, simd => steps.reset(simd, next));
                 let remembered = sums.remembered.scratch(moves.len() * candidate.width());
@@ -123,7 +126,13 @@ impl Layer {
                 );
                 &*remembered
             });
-            dispatch!(level, simd => steps.finish(simd, remembered, next));
+            match self.cell {
+                Cell::Lstm => dispatch!(level, simd => steps.lstm(simd, next)),
+                Cell::Gru | Cell::GruResetBefore => {
+                    dispatch!(level, simd => steps.gru(simd, remembered, next))
+                }
+                Cell::Tanh | Cell::Relu => dispatch!(level, simd => steps.elman(simd, self.cell, next)),
+            }
         }
     }
 }
@@ -136,46 +145,72 @@ fn multiply<'a>(level: Level, map: &Packed, rows: impl ExactSizeIterator<Item = 
     map.apply(level, &gathered[..count], out);
 }
 
-/// Moves whose products are ready.
+/// Moves whose products are ready. It is passed by value, so that its fields stay in registers.
+#[derive(Clone, Copy)]
 struct Steps<'a> {
-    layer: &'a Layer,
+    hidden: usize,
+    offset: usize,
     block: Block<'a>,
+    /// The floats in a row of sums.
+    width: usize,
+    /// The input's sums: a row for each token if `is_table`, or else for each move.
     input: &'a [f32],
+    is_table: bool,
     recurrent: &'a [f32],
 }
 
-impl Steps<'_> {
+impl<'a> Steps<'a> {
     #[inline(always)]
-    fn step(&self, index: usize) -> Step<'_> {
-        let (Move { from, token }, width) = (self.block.moves[index], self.layer.recurrent.width());
-        let input = if let Input::Table(_) = self.layer.input { token as usize } else { index };
+    fn step(self, index: usize) -> Step<'a> {
+        let Move { from, token } = self.block.moves[index];
+        let input = if self.is_table { token as usize } else { index };
         Step {
-            hidden: self.layer.hidden,
-            input: &self.input[input * width..][..width],
-            recurrent: &self.recurrent[from as usize * width..][..width],
-            state: &self.block.states[from as usize][self.layer.offset..],
+            hidden: self.hidden,
+            input: &self.input[input * self.width..][..self.width],
+            recurrent: &self.recurrent[from as usize * self.width..][..self.width],
+            state: &self.block.states[from as usize][self.offset..],
+        }
+    }
+
+    /// The layer's part of each new state, with its number.
+    #[inline(always)]
+    fn parts(self, next: &mut [f32]) -> impl Iterator<Item = (usize, &mut [f32])> + use<'_> {
+        let offset = self.offset;
+        next.chunks_exact_mut(self.block.width).map(move |state| &mut state[offset..]).enumerate()
+    }
+
+    #[inline(always)]
+    fn reset<S: Simd>(self, simd: S, next: &mut [f32]) {
+        for (index, next) in self.parts(next) {
+            self.step(index).reset(simd, next);
         }
     }
 
     #[inline(always)]
-    fn reset<S: Simd>(&self, simd: S, next: &mut [f32]) {
-        for (index, next) in next.chunks_exact_mut(self.block.width).enumerate() {
-            self.step(index).reset(simd, &mut next[self.layer.offset..]);
+    fn lstm<S: Simd>(self, simd: S, next: &mut [f32]) {
+        for (index, next) in self.parts(next) {
+            self.step(index).lstm_memory(simd, next);
+        }
+        for (_, next) in self.parts(next) {
+            gates::lstm_output(simd, self.hidden, next);
         }
     }
 
     #[inline(always)]
-    fn finish<S: Simd>(&self, simd: S, remembered: Option<&[f32]>, next: &mut [f32]) {
-        for (index, next) in next.chunks_exact_mut(self.block.width).enumerate() {
-            let (step, next) = (self.step(index), &mut next[self.layer.offset..]);
-            match self.layer.cell {
-                Cell::Lstm => step.lstm(simd, next),
-                Cell::Gru => step.gru(simd, None, next),
-                Cell::GruResetBefore => {
-                    step.gru(simd, remembered.map(|rows| &rows[index * padded(step.hidden)..]), next);
-                }
-                cell @ (Cell::Tanh | Cell::Relu) => step.elman(simd, cell, next),
-            }
+    fn gru<S: Simd>(self, simd: S, remembered: Option<&[f32]>, next: &mut [f32]) {
+        for (index, next) in self.parts(next) {
+            let remembered = remembered.map(|rows| &rows[index * padded(self.hidden)..]);
+            self.step(index).gru_candidate(simd, remembered, next);
+        }
+        for (index, next) in self.parts(next) {
+            self.step(index).gru_output(simd, next);
+        }
+    }
+
+    #[inline(always)]
+    fn elman<S: Simd>(self, simd: S, cell: Cell, next: &mut [f32]) {
+        for (index, next) in self.parts(next) {
+            self.step(index).elman(simd, cell, next);
         }
     }
 }

@@ -27,6 +27,8 @@ use crate::network::Network;
 
 /// The floats in a vector. Narrower instruction sets use several registers for one.
 pub(crate) const LANES: usize = 16;
+/// One vector's floats, which fill a cache line.
+pub(crate) type Line = [f32; LANES];
 /// The rows that share one pass over a matrix.
 const BLOCK: usize = 48;
 /// The most floats of projections that are held at once.
@@ -51,6 +53,7 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// Packs a network, whose parts must fit each other.
     pub fn new(network: Network, level: Level) -> Self {
         let layers = &network.layers;
         let stack = |members: &[(usize, usize)]| Stack::new(level, &network, members);
@@ -67,6 +70,7 @@ impl Kernel {
         Self { network, plan }
     }
 
+    /// The network as it was given.
     pub fn network(&self) -> &Network {
         &self.network
     }

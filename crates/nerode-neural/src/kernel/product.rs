@@ -5,10 +5,8 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::LANES;
 use super::buffer::Buffer;
-
-type Line = [f32; LANES];
+use super::{LANES, Line};
 
 /// An affine map, in strips of [`LANES`] outputs. A strip is its biases, then a line for each input.
 #[derive(Debug)]
@@ -127,7 +125,6 @@ struct Rows<'a> {
 }
 
 #[inline(always)]
-
 fn tile<S: Simd, const ROWS: usize, const STRIPS: usize>(
     simd: S,
     rows: &[&[f32]; ROWS],

@@ -115,11 +115,7 @@ impl Tape {
             for (index, next) in next.chunks_exact_mut(self.state).take(moves.len()).enumerate() {
                 let (input, recurrent) = (&table[moves[index].token * width..], &sums[index * width..]);
                 let step = Step { hidden: layer.hidden(), input, recurrent, state: before[index] };
-                match layer.cell {
-                    Cell::Lstm => step.lstm(simd, next),
-                    Cell::Gru | Cell::GruResetBefore => step.gru(simd, None, next),
-                    Cell::Tanh | Cell::Relu => step.elman(simd, layer.cell, next),
-                }
+                step.whole(simd, layer.cell, next);
             }
         });
         first..self.moves.len()
