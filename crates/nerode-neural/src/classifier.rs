@@ -102,8 +102,8 @@ impl Classifier {
         let reference = Reference { interface: &interface, runtime: &runtime, workers };
         let kernel = match settings.backend {
             Some(Backend::General) => Err("as asked".into()),
-            _ => without_panic(|| Ok(reference.kernel(&file.graph, settings.instruction_set)))
-                .unwrap_or_else(|_| Err("it cannot be traced".into())),
+            _ => without_panic(|| reference.kernel(&file.graph, settings.instruction_set))
+                .unwrap_or_else(|message| Err(format!("an internal error stopped its trace: {message}"))),
         };
         let takes_empty_word = prober.takes_empty_word(&interface);
         let (engine, lengths) = match kernel {

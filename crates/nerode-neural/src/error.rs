@@ -9,6 +9,9 @@ pub enum Error {
     /// The graph cannot be run, or is no classifier of words.
     #[error("{0}")]
     Graph(String),
+    /// The graph ran into a limit.
+    #[error("{0}")]
+    Limit(String),
     /// The options do not fit the model, or leave open what the model does not show.
     #[error("{0}")]
     Options(String),

@@ -14,6 +14,8 @@ mod native;
 pub mod network;
 mod onnx;
 mod recognise;
+#[cfg(test)]
+mod tests;
 pub mod train;
 
 pub use classifier::{Backend, Classifier, Settings};

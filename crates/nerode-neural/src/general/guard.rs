@@ -8,23 +8,24 @@ use crate::onnx::build::{Attribute, Builder};
 use crate::onnx::graph::{self, Node};
 
 const ROUNDS: &str = "nerode-limit-of-rounds";
+const TRAINING: &str = "nerode-limit-of-dropout";
 const ELEMENTS: &str = "nerode-limit-of-elements";
 
 /// The limit behind a failure of the runtime, if one was.
 pub fn explain(failure: &str) -> Option<String> {
-    if failure.contains(ROUNDS) {
-        Some(format!("a Loop ran past the limit of {MAX_LOOP_ROUNDS} rounds"))
-    } else {
-        failure
-            .contains(ELEMENTS)
-            .then(|| format!("a tensor is over the limit of {MAX_TENSOR_ELEMENTS} numbers"))
-    }
+    let limits = [
+        (ROUNDS, format!("a Loop ran past the limit of {MAX_LOOP_ROUNDS} rounds; check its condition")),
+        (ELEMENTS, format!("the graph makes a tensor over the limit of {MAX_TENSOR_ELEMENTS} numbers")),
+        (TRAINING, "the graph drops values at random; export the model after `model.eval()`".into()),
+    ];
+    limits.into_iter().find_map(|(name, message)| failure.contains(name).then_some(message))
 }
 
 /// The node, made to fail past a limit. What it needs first goes to `builder`.
 pub fn bound(mut node: NodeProto, builder: &mut Builder) -> NodeProto {
     let sized_by = match (node.op(), node.input.as_slice()) {
         ("Loop", _) => return bound_rounds(node, builder),
+        ("Dropout", [_, ..]) => return without_dropout(node, builder),
         ("ConstantOfShape", [shape]) => (0, product(builder, shape)),
         ("Expand", [_, shape]) => (1, product(builder, shape)),
         ("Tile" | "OneHot", [data, repeats, ..]) => {
@@ -56,6 +57,16 @@ fn bound_rounds(mut node: NodeProto, outer: &mut Builder) -> NodeProto {
     node
 }
 
+/// A dropout does nothing, unless it is still training.
+fn without_dropout(mut node: NodeProto, builder: &mut Builder) -> NodeProto {
+    if let Some(is_training) = node.argument(2).map(|mode| float(builder, mode)) {
+        node.input[0] = checked(builder, &node.input[0], &is_training, 0, TRAINING);
+    }
+    node.input.truncate(1);
+    node.output.truncate(1);
+    NodeProto { op_type: Some("Identity".into()), attribute: Vec::new(), ..node }
+}
+
 fn float(builder: &mut Builder, value: &str) -> String {
     builder.op_with("Cast", &[value], vec![("to", Attribute::Int(DataType::FLOAT.0.into()))])
 }
@@ -71,8 +82,7 @@ fn checked(builder: &mut Builder, value: &str, amount: &str, limit: usize, name:
     let amount = builder.op("Reshape", &[amount, &scalar]);
     let over = builder.op("Greater", &[&amount, &limit]);
     let only_item = builder.unsqueeze(value, 0);
-    let output = [format!("{}.{name}", builder.fresh())];
-    builder.node("Gather", &[&only_item, &over], &output, Vec::new());
-    let [output] = output;
+    let output = builder.op("Gather", &[&only_item, &over]);
+    builder.nodes.last_mut().expect("one was just added").name = Some(format!("{output}.{name}"));
     output
 }

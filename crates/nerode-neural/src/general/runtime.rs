@@ -10,10 +10,14 @@ use rten_onnx::onnx::{DataType, GraphProto, ModelProto, OperatorSetIdProto};
 use rten_tensor::prelude::*;
 
 use super::{adapt, guard};
+use crate::onnx::graph::all_nodes;
 use crate::{Error, Result};
 
 /// How often a waiting caller looks at its budget.
 const POLL: Duration = Duration::from_millis(20);
+
+/// Bytes of stack that are ample for one level of `rten`'s planning.
+const STACK_PER_OPERATOR: usize = 1 << 10;
 
 /// A tensor that goes into or comes out of a graph, in row-major order.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +50,10 @@ impl Workers {
     pub fn run<T: Send + 'static>(&self, job: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         let (reply, result) = mpsc::channel();
         let workers = self.clone();
-        let _ = self.jobs.send(Box::new(move || drop(reply.send(without_panic(|| job(&workers))))));
+        let internal = |message| Err(Error::Graph(format!("an internal error stopped the model: {message}")));
+        let _ = self.jobs.send(Box::new(move || {
+            drop(reply.send(without_panic(|| job(&workers)).unwrap_or_else(internal)))
+        }));
         loop {
             match result.recv_timeout(POLL) {
                 Ok(result) => return result,
@@ -75,15 +82,26 @@ fn silence_worker_panics() {
     });
 }
 
-/// Runs a job on a worker, and turns a panic into an error.
-pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(job))
-        .unwrap_or_else(|_| Err(failure("its tensors do not fit together")))
+/// Runs a job on a worker, and turns a panic into its message.
+pub fn without_panic<T>(job: impl FnOnce() -> T) -> std::result::Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(job)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().to_owned()
+    })
+}
+
+/// The result of a call into `rten`, which recurses once for each operator of a chain.
+fn attempt<T, E: ToString>(operators: usize, call: impl FnOnce() -> std::result::Result<T, E>) -> Result<T> {
+    let stack = operators * STACK_PER_OPERATOR;
+    let call = || stacker::maybe_grow(stack, stack + (2 << 20), call);
+    without_panic(call).map_err(|_| failure("its tensors do not fit together"))?.map_err(failure)
 }
 
 fn failure(cause: impl ToString) -> Error {
     let cause = cause.to_string();
-    let cause = guard::explain(&cause).unwrap_or(cause);
+    if let Some(limit) = guard::explain(&cause) {
+        return Error::Limit(limit);
+    }
     let cure = if cause.contains("not supported") { "; export the model without that operator" } else { "" };
     Error::Graph(format!("the graph cannot be run: {cause}{cure}"))
 }
@@ -92,12 +110,14 @@ fn failure(cause: impl ToString) -> Error {
 pub struct Runtime {
     model: rten::Model,
     inputs: Vec<(NodeId, DataType)>,
+    operators: usize,
 }
 
 impl Runtime {
     /// Loads a graph. Optimising it takes longer than a few runs gain.
     pub fn new(mut graph: GraphProto, opsets: Vec<OperatorSetIdProto>, optimise: bool) -> Result<Self> {
         adapt(&mut graph)?;
+        let operators = all_nodes(&graph).len();
         let element =
             |input: &rten_onnx::onnx::ValueInfoProto| input.r#type.as_ref()?.tensor_type.as_ref()?.elem_type;
         let elements: Vec<_> =
@@ -110,10 +130,11 @@ impl Runtime {
         };
         let bytes = model.write_buf().map_err(failure)?;
         drop(model);
-        let model =
-            rten::ModelOptions::with_all_ops().enable_optimization(optimise).load(bytes).map_err(failure)?;
+        let model = attempt(operators, || {
+            rten::ModelOptions::with_all_ops().enable_optimization(optimise).load(bytes)
+        })?;
         let inputs = model.input_ids().iter().copied().zip(elements).collect();
-        Ok(Self { model, inputs })
+        Ok(Self { model, inputs, operators })
     }
 
     /// Computes one of the graph's outputs from all its inputs, in their order.
@@ -123,7 +144,7 @@ impl Runtime {
         let inputs = inputs.collect::<Result<_>>()?;
         let output = *self.model.output_ids().get(output).ok_or_else(|| failure("it lacks its output"))?;
         let options = RunOptions::default().with_thread_pool(Some(workers.pool.clone()));
-        let [result] = without_panic(|| self.model.run_n(inputs, [output], Some(options)).map_err(failure))?;
+        let [result] = attempt(self.operators, || self.model.run_n(inputs, [output], Some(options)))?;
         let shape = result.shape().to_vec();
         let values = match result {
             Value::FloatTensor(tensor) => tensor.to_vec(),

@@ -255,6 +255,13 @@ fn table_size(graph: &GraphProto, input: &str) -> Option<usize> {
                 return usize::try_from(*constant(0)?.dims.first()?).ok();
             }
             "OneHot" if holds_ids(0) => return Some(*tensor::values(constant(1)?).first()? as usize),
+            // PyTorch's newer exporter writes a one-hot as a comparison with every id.
+            "Equal" if holds_ids(0) => {
+                let all = constant(1).map(tensor::values).unwrap_or_default();
+                if all.len() > 1 && all.iter().zip(0..).all(|(&id, place)| id == place as f32) {
+                    return Some(all.len());
+                }
+            }
             // Keras adds and multiplies to wrap negative ids round. Other arithmetic hides the table's size.
             "Cast" | "Identity" | "Reshape" | "Squeeze" | "Unsqueeze" | "Flatten" | "Transpose"
             | "Gather" | "Slice" | "Split" | "Add" | "Mul" | "Where"

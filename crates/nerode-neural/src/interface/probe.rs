@@ -39,38 +39,20 @@ impl Prober<'_> {
             if is_fallback && matches!(failure, Some(Error::Options(_))) {
                 break;
             }
-            match self.try_feed(feed, is_fallback) {
-                Ok(interface) => return Ok(interface),
-                Err(Error::Stopped(stop)) => return Err(stop.into()),
-                Err(error @ Error::Options(_))
-                    if !matches!(failure, Some(Error::Options(_))) && self.is_about_output(&error) =>
-                {
-                    failure = Some(error);
+            let error = match Encoding::new(self.settings, feed.table, feed.length) {
+                Err(error) => error,
+                Ok(encoding) => {
+                    let rng = random::stream(0, "interface");
+                    match (Trial { prober: self, encoding, feed, is_fallback, rng }).interface() {
+                        // Only a graph that does not work this way is a reason to try another.
+                        Err(error @ Error::Graph(_)) => error,
+                        settled => return settled,
+                    }
                 }
-                Err(error) => drop(failure.get_or_insert(error)),
-            }
+            };
+            failure.get_or_insert(error);
         }
         Err(failure.expect("there is a feed"))
-    }
-
-    /// Only a feed that has passed the trials gets as far as asking for a class.
-    fn is_about_output(&self, error: &Error) -> bool {
-        error.to_string().contains("--class")
-    }
-
-    fn try_feed(&self, feed: Feed, is_fallback: bool) -> Result<Interface> {
-        let encoding = Encoding::new(self.settings, feed.table, feed.length)?;
-        let mut trial = Trial { prober: self, encoding, feed, rng: random::stream(0, "interface") };
-        if let Some(scores) = self.outputs.unsquashed {
-            let reading = trial.reading(Some(scores), is_fallback);
-            match reading.and_then(|reading| Ok(trial.matches_output(&reading)?.then_some(reading))) {
-                Ok(Some(reading)) => return Ok(trial.finish(reading)),
-                Err(error) if scores.class.is_none() => return Err(error),
-                _ => {}
-            }
-        }
-        let reading = trial.reading(None, is_fallback)?;
-        Ok(trial.finish(reading))
     }
 
     /// Whether the graph gives a word of this length an answer.
@@ -106,13 +88,21 @@ struct Trial<'a> {
     prober: &'a Prober<'a>,
     encoding: Encoding,
     feed: Feed,
+    /// Whether a batch of one stands in for a free batch, and so cannot show which axis is which.
+    is_fallback: bool,
     rng: Rng,
 }
 
 impl Trial<'_> {
-    fn finish(mut self, reading: Reading) -> Interface {
+    fn interface(mut self) -> Result<Interface> {
+        let unsquashed = match self.prober.outputs.unsquashed.map(|scores| self.reading(Some(scores))) {
+            Some(Ok(reading)) => self.matches_output(&reading)?.then_some(reading),
+            Some(Err(Error::Graph(_))) | None => None,
+            Some(Err(error)) => return Err(error),
+        };
+        let reading = unsquashed.map_or_else(|| self.reading(None), Ok)?;
         self.orient_mask(&reading);
-        Interface { encoding: self.encoding, feed: self.feed, reading }
+        Ok(Interface { encoding: self.encoding, feed: self.feed, reading })
     }
 
     fn rows(&mut self, length: usize) -> Vec<Row> {
@@ -134,19 +124,15 @@ impl Trial<'_> {
             let rows = self.rows(length);
             match self.run(&rows, output) {
                 Ok(array) => return Ok((rows, array)),
-                Err(error) => failure = failure.or(Some(error)),
-            }
-            if self.feed.length.is_some()
-                || failure.as_ref().is_some_and(|f| f.to_string().contains("limit of"))
-            {
-                break;
-            }
+                Err(error @ Error::Graph(_)) if self.feed.length.is_none() => failure.get_or_insert(error),
+                Err(error) => return Err(error),
+            };
         }
         Err(failure.expect("a length was tried"))
     }
 
     /// How to read the output, or the scores behind it.
-    fn reading(&mut self, scores: Option<Unsquashed>, is_fallback: bool) -> Result<Reading> {
+    fn reading(&mut self, scores: Option<Unsquashed>) -> Result<Reading> {
         let (output, kind) = (usize::from(scores.is_some()), self.prober.outputs.kind);
         let (rows, array) = self.first_run(output)?;
         let (axes, classes) = self.output_axes(&rows, &array.shape, output)?;
@@ -168,7 +154,7 @@ impl Trial<'_> {
                 Graph,
                 "a word's output depends on the rest of its batch; export the model in evaluation mode, or with a batch of one"
             );
-        } else if is_fallback && self.encoding.ids.len() > 1 {
+        } else if self.is_fallback && self.encoding.ids.len() > 1 {
             let end = rows[0].real.end - 1;
             changed[0].ids = rows[0].ids.iter().map(|&id| self.other_id(id)).collect();
             changed[0].ids[end] = rows[0].ids[end];

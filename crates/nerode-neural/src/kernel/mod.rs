@@ -114,6 +114,12 @@ impl Session {
         Ok(())
     }
 
+    /// The memory that its tries and their states take.
+    pub fn bytes(&self) -> usize {
+        let Plan::Tracks(stacks) = &self.kernel.plan else { return 0 };
+        stacks.iter().zip(&self.tracks).map(|(stack, track)| track.bytes(stack)).sum()
+    }
+
     fn forget(&mut self) {
         self.tracks.iter_mut().for_each(|track| track.clear(self.kernel.network.embedding.rows().len()));
     }
@@ -139,7 +145,7 @@ impl Session {
         for word in words {
             for (stack, track) in stacks.iter().zip(&mut self.tracks) {
                 track.trie.insert(tokens(network, stack, word, &mut self.framed));
-                is_full |= track.trie.bytes(size_of_val(&stack.initial[..])) >= self.track_bytes;
+                is_full |= track.bytes(stack) >= self.track_bytes;
             }
             count += 1;
             if is_full {

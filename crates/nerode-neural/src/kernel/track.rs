@@ -54,6 +54,12 @@ impl Track {
         Self { trie: Trie::new(tokens), states, answered: 0, moves, order, products }
     }
 
+    /// The memory that its trie takes, with a state for every node.
+    #[inline]
+    pub fn bytes(&self, stack: &Stack) -> usize {
+        self.trie.bytes(size_of_val(&stack.initial[..]))
+    }
+
     /// Forgets every word. The pages of the states stay, as they would be needed again.
     pub fn clear(&mut self, tokens: usize) {
         (self.trie, self.answered) = (Trie::new(tokens), 0);

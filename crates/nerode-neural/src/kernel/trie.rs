@@ -21,7 +21,7 @@ enum Edges {
 }
 
 impl Edges {
-    #[inline]
+    #[inline(always)]
     fn target(&mut self, node: u32, token: Symbol) -> &mut u32 {
         match self {
             Self::Dense { tokens, targets } => &mut targets[node as usize * *tokens + usize::from(token)],

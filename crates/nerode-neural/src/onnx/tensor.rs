@@ -73,6 +73,22 @@ pub fn check_size(tensor: &TensorProto) -> Result<()> {
     Ok(())
 }
 
+/// Fails for weights with a NaN among them, which some activations would hide.
+pub fn check_numbers(tensor: &TensorProto) -> Result<()> {
+    let bytes =
+        tensor.raw_data.as_ref().filter(|_| tensor.data_type == Some(DataType::FLOAT)).map(RefCell::borrow);
+    let raw = bytes.iter().flat_map(|bytes| bytes.as_chunks().0).map(|&bytes| f32::from_le_bytes(bytes));
+    let has_nan =
+        raw.chain(tensor.float_data.iter().copied()).fold(false, |any, number| any | number.is_nan());
+    ensure!(
+        !has_nan || tensor.dims.is_empty(),
+        Graph,
+        "the weights {:?} hold NaN, as after training that diverged; export an earlier checkpoint",
+        name(tensor)
+    );
+    Ok(())
+}
+
 /// Turns a tensor of other floats into one of `f32`.
 pub fn narrow(tensor: &mut TensorProto) {
     if tensor.data_type.map(narrowed) != tensor.data_type {

@@ -27,6 +27,7 @@ pub fn resolve(graph: &mut GraphProto, path: Option<&Path>) -> Result<Vec<PathBu
             }
             tensor::check_size(tensor)?;
             tensor::narrow(tensor);
+            tensor::check_numbers(tensor)?;
         }
         narrow_types(graph);
         Ok(())

@@ -17,24 +17,26 @@ impl Tracer<'_> {
         let words = batch_first(call.input(0)?)?;
         let [batch, steps, _] = words.shape[..] else { return None };
         let lengths = call.input(LENGTHS).map_or(Some(vec![steps; batch]), Tensor::sizes)?;
-        let initial = [0, 1].map(|part| call.input(INITIAL_STATE + part).map(batch_first));
+        let initial = (0..2).map_while(|part| call.input(INITIAL_STATE + part)).map(batch_first);
+        let initial = initial.collect::<Option<Vec<_>>>()?;
 
         // Each result has the axes [direction, word, ...] at first.
         let mut results = [Vec::new(), Vec::new(), Vec::new()];
         for (direction, &reversed) in recurrent::directions(call.node).iter().enumerate() {
-            let mut weights = weights(call, direction)?;
-            let hidden = weights.hidden();
-            for (part, given) in weights.initial.chunks_mut(hidden).zip(&initial) {
-                if let Some(given) = given {
-                    // Only the first word is read, and the rest are there to fill a fixed batch.
-                    let given = given.as_ref()?.entry(0)?.entry(direction)?.numbers()?;
-                    part.copy_from_slice(given.get(..hidden)?);
-                }
-            }
-            self.expressions.spend(6 * len_of(&[batch, steps, hidden])?)?;
-            let weights = Rc::new(weights);
-            let runs =
-                (0..batch).map(|word| self.run(&weights, &words.entry(word)?, *lengths.get(word)?, reversed));
+            let weights = Rc::new(weights(call, direction)?);
+            self.expressions
+                .spend(6 * len_of(&[batch, steps, weights.hidden()])? + weights.recurrent.values.len())?;
+            let runs = (0..batch).map(|word| {
+                let start = initial
+                    .iter()
+                    .map(|part| part.entry(word)?.entry(direction))
+                    .collect::<Option<Vec<_>>>()?;
+                let run = self.start(
+                    &weights,
+                    &start.iter().flat_map(|part| part.values.iter().copied()).collect::<Vec<_>>(),
+                )?;
+                self.extend(run, &words.entry(word)?, *lengths.get(word)?, reversed)
+            });
             let runs = runs.collect::<Option<Vec<_>>>()?;
             for (output, result) in results.iter_mut().enumerate() {
                 result.push(Tensor::stack(&runs.iter().map(|run| run[output].clone()).collect::<Vec<_>>())?);
@@ -47,25 +49,50 @@ impl Tracer<'_> {
         results.iter().zip(orders).map(|(result, order)| Tensor::stack(result)?.transposed(order)).collect()
     }
 
-    /// The output at every position of one word, the final output, and the final memory.
-    fn run(
-        &mut self,
-        weights: &Rc<Recurrence>,
-        word: &Tensor,
-        length: usize,
-        reversed: bool,
-    ) -> Option<[Tensor; 3]> {
-        let (run, hidden) = (self.expressions.runs.len() as u32, weights.hidden());
-        let position = |step: usize| if reversed { length - 1 - step } else { step };
-        let inputs = (0..length)
-            .map(|step| Some(word.entry(position(step))?.values.to_vec()))
-            .collect::<Option<_>>()?;
+    /// A new run from a known state, or the run that has reached this state, as when each round of a
+    /// loop is an operator of one step.
+    fn start(&mut self, weights: &Rc<Recurrence>, state: &[Value]) -> Option<u32> {
+        let hidden = weights.hidden();
+        let Some(first) = state.iter().find_map(|value| value.id()) else {
+            let mut weights = weights.clone();
+            for (index, number) in
+                state.iter().filter_map(|value| value.known()).enumerate().filter(|x| x.1 != 0.0)
+            {
+                *Rc::make_mut(&mut weights).initial.get_mut(index)? = number;
+            }
+            self.expressions.runs.push(Run { weights, inputs: Vec::new() });
+            return Some(self.expressions.runs.len() as u32 - 1);
+        };
+        let Expression::State(State { run, .. }) = self.expressions[first] else { return None };
+        let Run { weights: earlier, inputs } = &self.expressions.runs[run as usize];
+        let is_reached = |(index, value): (usize, &Value)| {
+            let summary = if index < hidden { Summary::Final } else { Summary::Memory };
+            let reached = State { run, steps: inputs.len() as u32, unit: (index % hidden) as u32, summary };
+            value.id().is_some_and(
+                |id| matches!(self.expressions[id], Expression::State(state) if state == reached),
+            )
+        };
+        let is_same =
+            **earlier == Recurrence { initial: earlier.initial.clone(), ..Recurrence::clone(weights) };
+        (is_same && state.len() == weights.initial.len() && state.iter().enumerate().all(is_reached))
+            .then_some(run)
+    }
+
+    /// Runs on over one word. Returns the output at every position, the final output and the final memory.
+    fn extend(&mut self, run: u32, word: &Tensor, length: usize, reversed: bool) -> Option<[Tensor; 3]> {
+        let Run { weights, inputs } = &mut self.expressions.runs[run as usize];
+        let (weights, before) = (weights.clone(), inputs.len());
+        let hidden = weights.hidden();
         if length == 0 || word.shape[1] != weights.input.columns {
             return None;
         }
-        self.expressions.runs.push(Run { weights: weights.clone(), inputs });
+        let position = |step: usize| if reversed { length - 1 - step } else { step };
+        for step in 0..length {
+            inputs.push(word.entry(position(step))?.values.to_vec());
+        }
         let mut states = |steps: usize, summary| -> Vec<Value> {
-            let state = |unit| Expression::State(State { run, steps: steps as u32, unit, summary });
+            let state =
+                |unit| Expression::State(State { run, steps: (before + steps) as u32, unit, summary });
             (0..hidden as u32).map(|unit| self.expressions.push(state(unit), None)).collect()
         };
         let mut outputs = vec![Value::Known(0.0); word.shape[0] * hidden];
@@ -109,7 +136,8 @@ fn weights(call: &Call, direction: usize) -> Option<Recurrence> {
     let mut input_bias =
         call.input(3).map_or(Some(vec![0.0; 2 * rows]), |biases| biases.entry(direction)?.numbers())?;
     let fits = input.rows().len() == rows && recurrent.rows().len() == rows && input_bias.len() == 2 * rows;
-    (fits && !has_peepholes && node.float("clip", 0.0) == 0.0).then(|| {
+    let has_memory_alone = call.input(INITIAL_STATE).is_none() && call.input(INITIAL_STATE + 1).is_some();
+    (fits && rows > 0 && !has_memory_alone && !has_peepholes && node.float("clip", 0.0) == 0.0).then(|| {
         let (recurrent_bias, initial) =
             (input_bias.split_off(rows), vec![0.0; cell.parts() * recurrent.columns]);
         Recurrence { cell, reversed: false, input, recurrent, input_bias, recurrent_bias, initial }
