@@ -44,9 +44,6 @@ struct Draft {
 type Choice = (usize, usize);
 
 impl Generator {
-    /// The largest alphabet: every step has a probability for each symbol.
-    pub const MAX_SYMBOLS: usize = 4096;
-
     /// A generator of words with these lengths, which are not 0. It starts out close to uniform.
     pub fn new(symbols: usize, lengths: RangeInclusive<usize>, rng: &mut Rng) -> Self {
         let mut weights = Weights::random(Cell::Gru, symbols + 1, UNITS, symbols + 1, rng);

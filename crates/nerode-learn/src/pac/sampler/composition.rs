@@ -2,11 +2,9 @@ use hashbrown::HashMap;
 use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
 use nerode_core::{Symbol, WordBatch, WordSet};
 
-use super::Sampler;
+use super::{Sampler, with_uniform};
 use crate::{Domain, Labelled};
 
-/// The share of uniform words, which keeps every word within reach.
-const UNIFORM_SHARE: f64 = 0.5;
 /// The chance that a symbol, or a length, is uniform instead of learned. This makes near misses.
 const SLIP: f64 = 0.05;
 /// The symbols of accepted words that are learned from.
@@ -53,11 +51,14 @@ impl Composition {
 
 impl Sampler for Composition {
     fn draw(&mut self, rng: &mut Rng, count: usize) -> WordBatch {
-        let composed = (0..count).filter(|_| !self.accepted.is_empty() && !rng.random_bool(UNIFORM_SHARE));
-        let uniform = count - composed.count();
-        let mut words = self.domain.uniform(rng, uniform);
-        (uniform..count).for_each(|_| words.push_with(|out| self.compose(rng, out)));
-        words
+        if self.accepted.is_empty() {
+            return self.domain.uniform(rng, count);
+        }
+        with_uniform(&self.domain, rng, count, |rng, count| {
+            let mut words = WordBatch::new();
+            (0..count).for_each(|_| words.push_with(|out| self.compose(rng, out)));
+            words
+        })
     }
 
     fn learn(&mut self, words: &Labelled) {

@@ -9,7 +9,7 @@ mod length;
 pub use composition::Composition;
 pub use length::LearnedLength;
 use nerode_core::WordBatch;
-use nerode_core::random::Rng;
+use nerode_core::random::{Rng, RngExt};
 
 use crate::{Domain, Labelled};
 
@@ -27,6 +27,20 @@ impl Sampler for Domain {
     fn draw(&mut self, rng: &mut Rng, count: usize) -> WordBatch {
         self.uniform(rng, count)
     }
+}
+
+/// Draws `count` words, of which each is as likely to be uniform as to come from `others`. This keeps
+/// every word within reach, and both classes in the sample.
+pub fn with_uniform(
+    domain: &Domain,
+    rng: &mut Rng,
+    count: usize,
+    others: impl FnOnce(&mut Rng, usize) -> WordBatch,
+) -> WordBatch {
+    let uniform = (0..count).filter(|_| rng.random()).count();
+    let mut words = others(rng, count - uniform);
+    words.extend(domain.uniform(rng, uniform).iter());
+    words
 }
 
 /// A sampler that has learned from examples beforehand, and takes no note of the run's answers.

@@ -1,5 +1,6 @@
 //! `--method pac`: the thesis's loop, with no discovery and no shrinking.
 
+mod networks;
 mod options;
 
 use nerode_core::{CachedOracle, WordBatch, random};
@@ -11,13 +12,14 @@ use nerode_learn::pac::teacher::{
 use nerode_learn::pac::{Equivalence, Pac, PacOutcome, Sampled, Score, ShortestUniform};
 use nerode_learn::{Domain, LStar, Labelled, Learner, Limits, Sifting, TreeLearner};
 
+use self::networks::{AlongGradient, Generated};
 pub use self::options::{LearnerKind, PacOptions, SamplerKind, ScoreKind, TeacherKind};
 use super::{ExtractOptions, Job, Outcome, certify};
 use crate::error::require;
 use crate::{Method, Model, Result};
 
-/// The share of a budget that the examples of a sampler may take.
-const EXAMPLE_SHARE: f64 = 0.25;
+/// The share of a budget that a sampler's examples may take, and then its training.
+const SAMPLER_SHARE: f64 = 0.25;
 
 pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
     let examples = job.words.as_ref().map(|words| &words.seen);
@@ -55,7 +57,7 @@ pub fn learn_pac(
     let mut equivalence: Box<dyn Equivalence> = match (options.pac.teacher, options.pac.sampler) {
         (TeacherKind::Baseline, SamplerKind::Uniform) => Box::new(ShortestUniform::new(domain.lengths)),
         _ => Box::new(Sampled {
-            teacher: teacher(&options.pac, &domain)?,
+            teacher: teacher(model, &options.pac, &domain)?,
             sampler: sampler(options, domain, oracle, examples)?,
         }),
     };
@@ -63,7 +65,7 @@ pub fn learn_pac(
     Ok(Pac { epsilon, delta: options.delta, limits }.learn(&mut *learner, &mut *equivalence, oracle, rng)?)
 }
 
-fn teacher(options: &PacOptions, domain: &Domain) -> Result<Box<dyn Teacher>> {
+fn teacher(model: &Model, options: &PacOptions, domain: &Domain) -> Result<Box<dyn Teacher>> {
     let confidence_weight = match options.score {
         ScoreKind::Confidence => 1.0,
         ScoreKind::Length => 0.0,
@@ -76,6 +78,7 @@ fn teacher(options: &PacOptions, domain: &Domain) -> Result<Box<dyn Teacher>> {
         TeacherKind::Random => Box::new(RandomPerturbations),
         TeacherKind::Best => Box::new(BestPerturbations),
         TeacherKind::AllBest => Box::new(AllBestPerturbations),
+        TeacherKind::Gradient => Box::new(AlongGradient::new(model)?),
     };
     Ok(Box::new(Perturbing { perturbation, score, patience: options.patience }))
 }
@@ -86,12 +89,24 @@ fn sampler(
     oracle: &mut CachedOracle<'_>,
     examples: Option<&WordBatch>,
 ) -> Result<Box<dyn Sampler>> {
-    let sampler: Box<dyn Sampler> = match options.pac.sampler {
-        SamplerKind::Uniform => return Ok(Box::new(domain)),
+    let kind = options.pac.sampler;
+    let ask = |words: &WordBatch| {
+        oracle.with_share(SAMPLER_SHARE, u64::MAX, |oracle| Labelled::ask_some(oracle, words.clone()))
+    };
+    let examples = examples.filter(|_| kind != SamplerKind::Uniform).map(ask).transpose()?;
+    let sampler: Box<dyn Sampler> = match kind {
+        SamplerKind::Uniform => Box::new(domain),
         SamplerKind::Length => Box::new(LearnedLength::new(domain)),
         SamplerKind::Composition => Box::new(Composition::new(domain)),
+        SamplerKind::Generator => {
+            let (examples, rng) =
+                (examples.unwrap_or_default(), &mut random::stream(options.run.seed, "generator"));
+            let train = |oracle: &mut CachedOracle<'_>| Generated::train(domain, &examples, oracle, rng);
+            return Ok(Box::new(oracle.with_share(SAMPLER_SHARE, u64::MAX, train)?));
+        }
     };
-    let Some(examples) = examples else { return Ok(sampler) };
-    let ask = |oracle: &mut CachedOracle<'_>| Labelled::ask_some(oracle, examples.clone());
-    Ok(Box::new(Taught::new(sampler, &oracle.with_share(EXAMPLE_SHARE, u64::MAX, ask)?)))
+    Ok(match examples {
+        Some(examples) => Box::new(Taught::new(sampler, &examples)),
+        None => sampler,
+    })
 }

@@ -39,6 +39,8 @@ pub enum TeacherKind {
     #[value(alias = "all-best-perturbations")]
     #[serde(alias = "all-best-perturbations")]
     AllBest,
+    /// The best after substitutions along the gradient of a native model.
+    Gradient,
 }
 
 /// What makes one counterexample better than another.
@@ -71,6 +73,8 @@ pub enum SamplerKind {
     Length,
     /// Half uniform, and half put together like the accepted words.
     Composition,
+    /// Half uniform, and half from a network that is first trained to please the model.
+    Generator,
 }
 
 /// The options of `--method pac`.
@@ -93,8 +97,8 @@ pub struct PacOptions {
     /// A teacher stops after this many rounds of perturbation without a gain.
     #[arg(long, value_name = "N", default_value_t = Self::default().patience)]
     pub patience: usize,
-    /// Where the words of an equivalence query come from. One that learns does so beforehand from
-    /// --words if they are given, and else during the run.
+    /// Where the words of an equivalence query come from. Given --words, a sampler learns from them
+    /// beforehand, and not during the run.
     #[arg(long, value_enum, default_value_t)]
     pub sampler: SamplerKind,
     /// Stop when the learner needs to ask about a longer word.
