@@ -3,6 +3,7 @@
 mod drawing;
 mod output;
 mod pdf;
+pub mod plots;
 mod report;
 
 pub use drawing::{MAX_DRAWN_EDGES, MAX_DRAWN_STATES, Sink, svg};

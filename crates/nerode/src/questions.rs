@@ -33,7 +33,8 @@ impl QuestionOptions {
         require(self.max_queries != Some(0), "--max-queries must be at least 1")
     }
 
-    pub(crate) fn open<'a>(&self, oracle: &'a mut dyn Oracle, budget: &Budget) -> Result<CachedOracle<'a>> {
+    /// The cache through which a run asks `oracle`.
+    pub fn open<'a>(&self, oracle: &'a mut dyn Oracle, budget: &Budget) -> Result<CachedOracle<'a>> {
         require(
             self.empty_word != EmptyWord::Ask || oracle.lengths().contains(&0),
             "the model cannot run the empty word; use --empty-word accept or reject, or leave it unspecified",
@@ -42,7 +43,7 @@ impl QuestionOptions {
     }
 
     /// The words that a run is about. `suggested` is the longest length where the user named none.
-    pub(crate) fn domain(
+    pub fn domain(
         &self,
         model: &Model,
         oracle: &CachedOracle<'_>,

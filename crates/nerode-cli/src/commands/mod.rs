@@ -1,6 +1,7 @@
 //! One module a subcommand.
 
 mod completions;
+mod experiment;
 mod extract;
 mod identify;
 mod score;
@@ -17,6 +18,7 @@ pub enum Command {
     Score(score::Args),
     Show(show::Args),
     Train(train::Args),
+    Experiment(experiment::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
             Self::Score(args) => args.run(console),
             Self::Show(args) => args.run(console),
             Self::Train(args) => args.run(console),
+            Self::Experiment(args) => args.run(console),
             Self::Completions(args) => args.run(console),
         }
     }
