@@ -27,8 +27,12 @@ pub(crate) fn records(
 ) -> impl Iterator<Item = (usize, StringRecord)> {
     let start: usize = lines(text).take(skipped).map(|(_, line)| line.len() + 1).sum();
     let body = text.as_bytes().get(start..).unwrap_or_default();
-    let reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(body);
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .quoting(delimiter != b'\t' || quotes_cells(text))
+        .delimiter(delimiter)
+        .from_reader(body);
     // Text in memory, divided at ASCII bytes into rows of any width, leaves the reader no way to fail.
     let filled = reader.into_records().flatten().filter(|record| !record.as_slice().trim().is_empty());
     filled.map(move |record| {
@@ -36,4 +40,12 @@ pub(crate) fn records(
         let (byte, line) = record.position().map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
         (skipped + line + body[byte..].iter().take_while(|&&byte| byte == b'\n').count(), record)
     })
+}
+
+/// Spreadsheets quote the cells of TSV, but most programs do not, and then a quote is a symbol like any other.
+fn quotes_cells(tsv: &str) -> bool {
+    let is_closed = |cell: &str| {
+        cell[1..].strip_suffix('"').is_some_and(|inner| !inner.replace("\"\"", "").contains('"'))
+    };
+    tsv.contains('"') && tsv.split(['\t', '\n']).filter(|cell| cell.starts_with('"')).all(is_closed)
 }

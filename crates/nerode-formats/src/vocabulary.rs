@@ -54,8 +54,13 @@ impl Vocabulary {
     }
 
     fn from_lines(text: &str) -> Result<Self> {
-        let text = text.trim_end_matches('\n');
-        if let Some((line, _)) = lines(text).find(|(_, symbol)| symbol.is_empty()) {
+        // One space may be a symbol; more are a blank line.
+        let is_blank = |line: &str| line.trim().is_empty() && line.chars().count() != 1;
+        let mut text = text;
+        while let Some((before, _)) = text.rsplit_once('\n').filter(|(_, last)| is_blank(last)) {
+            text = before;
+        }
+        if let Some((line, _)) = lines(text).find(|(_, symbol)| is_blank(symbol)) {
             let message =
                 "an empty line may or may not take an id; delete it, or write a symbol such as <pad>";
             return Err(Error::new(message).at(line));

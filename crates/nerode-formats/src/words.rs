@@ -4,10 +4,11 @@ use std::path::Path;
 
 use nerode_core::{Alphabet, WordBatch};
 
-use crate::Result;
+use crate::delimited::OPENING_LINES;
 use crate::sample::{Rows, abbadingo, table};
 use crate::spelling::{SymbolMode, Symbols, spell};
 use crate::text::{extension, lines, parse_file};
+use crate::{Error, Result};
 
 /// Words in the order of their file, repeats kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,6 +47,15 @@ impl WordList {
             return Ok(layout.parse(text, &mut symbols, mode)?.into());
         }
         let filled = lines(text).filter(|(_, line)| !line.trim_start().is_empty());
+        let opening = || filled.clone().take(OPENING_LINES).map(|(_, line)| line.trim());
+        if opening().all(|line| line.contains('\t'))
+            && opening().any(|line| line.contains(' '))
+            && alphabet.find("\t").is_none()
+        {
+            return Err(Error::new(
+                "its tabs make it look like a table; add a header that names the `word` column",
+            ));
+        }
         Ok(spell(filled, &mut symbols, mode)?.into())
     }
 }

@@ -112,7 +112,8 @@ fn patterns_match_whole_words_of_symbols() {
 
 #[test]
 fn bad_patterns_are_refused() {
-    let nested = "(".repeat(5000) + "a" + &")".repeat(5000);
+    assert!(parse_pattern(&("(b|a".repeat(100) + &")?".repeat(100)), None).is_ok());
+    let nested = "(".repeat(101) + "a" + &")".repeat(101);
     for (pattern, names, expected) in [
         ("ab(c", "", "at character 3: unclosed group"),
         ("login lagout", "login/logout", "\"lagout\" is not in the alphabet"),

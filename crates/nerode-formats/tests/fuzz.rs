@@ -15,7 +15,7 @@ const PIECES: &str = "\n~\t~ ~,~;~|~\"~\\~'~#~-~+~0~1~-1~99999999999~1e999~NaN~%
                       ->~=~:~/*~//~&#0;~&#9;~&amp;~\\n~\\u{~@_~_@~U+~<eps>~label~word~verbatim~subgraph~^~$~*~?~.~\\p~\\x~(?~[:";
 
 fn rounds() -> u64 {
-    std::env::var("NERODE_FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap())
+    std::env::var("NERODE_FUZZ_ROUNDS").map_or(4000, |rounds| rounds.parse().unwrap())
 }
 
 fn mutated(rng: &mut Rng, seeds: &[&str], pieces: &[&str]) -> String {

@@ -69,6 +69,10 @@ fn faults_name_their_line() {
         ("word,probability\n0,0,5\n", "line 2: the row has 3 cells"),
         ("word,probability\n0,1.5\n", "line 2: \"1.5\" is not a probability"),
         ("word,label\n0,0.5\n", "line 2: \"0.5\" is not a label"),
+        ("word,probability\n,-\n", "line 2: \"-\" is not a probability"),
+        ("word,confidence\n0,false\n", "line 2: \"false\" is not a confidence"),
+        ("word,label\n\"0,1\n1\",0\n", "line 2: the word runs over several lines"),
+        ("word,label\n0,1\n1,0\nTotal,1\n", "line 4: the last row looks like a spreadsheet's total"),
         ("word,label\n0,\n", "line 2: the row has no value"),
         ("word,label,probability\n0,1,1\n", "line 1: the header has several"),
         ("word,score\n0,1\n", "line 1: the header has no column of values"),
@@ -102,6 +106,8 @@ fn word_lists_divide_by_one_rule() {
         ("é é\n", "é", Spaces, &["é.é"]),
         (" a a\n", "a/ ", Chars, &[" .a. .a"]),
         ("word\nrow\n", "w/o/r/d", Auto, &["w.o.r.d", "r.o.w"]),
+        ("a\na , word\n", "a/,/word", Auto, &["a", "a.,.word"]),
+        ("label\tword\n1\t\" a \" a\n0\t\"\n", "a/\"", Auto, &["\".a.\".a+", "\"-"]),
         ("1,0\n", "0/1/,", Auto, &["1.,.0"]),
         ("word\n01\n\"1\"\n", "0/1", Auto, &["0.1", "1"]),
         ("0 1\t0.9\n1\t1e-3\n", "0/1", Auto, &["0.1+", "1-"]),
@@ -116,6 +122,7 @@ fn word_lists_divide_by_one_rule() {
 fn bad_words_are_named() {
     let error = |text: &str| list(text, "0/1", SymbolMode::Auto).unwrap_err().to_string();
     assert!(error("0 1\n0 zebra 1\n").starts_with("line 2: the symbol \"zebra\""));
+    assert!(error("1\t0 1\n0\t1\n").contains("add a header"));
     assert!(error("0 1\n01\n").contains("--symbols chars"));
     assert!(error(&format!("0\n{}", "0".repeat(10_001))).contains("limit of 10000"));
     assert!(list(&"0 ".repeat(10_000), "0", SymbolMode::Auto).is_ok());
@@ -127,7 +134,7 @@ fn vocabularies_keep_their_ids() {
         (r#"{"b": 7, "a": 2, "": 0}"#, [("a", 2), ("b", 7)], true),
         (r#"{"version": "1", "model": {"vocab": {"a": 1, "b": 0}}}"#, [("b", 0), ("a", 1)], true),
         (r#"["", "a", " "]"#, [("a", 1), (" ", 2)], false),
-        ("[PAD]\n007 \n\n", [("[PAD]", 0), ("007", 1)], false),
+        ("[PAD]\n007 \n   \n\n", [("[PAD]", 0), ("007", 1)], false),
         ("b\t2\na\t1\n", [("a", 1), ("b", 2)], true),
     ] {
         let entries = expected.map(|(symbol, id)| (symbol.to_owned(), id)).to_vec();

@@ -4,13 +4,14 @@ use csv::StringRecord;
 use nerode_core::Alphabet;
 
 use super::Rows;
-use super::value::{ValueKind, number};
+use super::value::{ValueKind, label_or_number};
 use crate::delimited::{DELIMITERS, OPENING_LINES, possible_headers, records};
 use crate::error::quoted;
 use crate::spelling::{SymbolMode, Symbols, spell};
 use crate::text::{filled_lines, lines};
 use crate::{Error, Result};
 
+const TOTALS: [&str; 5] = ["Total", "TOTAL", "Sum", "Average", "Mean"];
 /// Names for the column of words, the likeliest first. All but the first need a column of values.
 const WORD_COLUMNS: [&str; 7] = ["word", "words", "string", "sequence", "trace", "input", "text"];
 
@@ -41,10 +42,12 @@ impl Layout {
     /// The layout, where the text could also be a plain list of words over `alphabet`.
     pub fn among_words(text: &str, alphabet: &Alphabet, named_as_table: bool) -> Option<Self> {
         let is_symbol = |name: &str| alphabet.find(name).is_some();
-        let is_word = |cell: &str| is_symbol(cell) || cell.split_inclusive(|_| true).all(is_symbol);
+        let is_word = |line: &str| {
+            line.split_whitespace().all(is_symbol) || line.trim().split_inclusive(|_| true).all(is_symbol)
+        };
         let headed = Self::with_header(text).filter(|layout| {
-            let lone_word = |(_, cells): &(usize, StringRecord)| cells.len() == 1 && is_word(&cells[0]);
-            named_as_table || !layout.header.as_ref().is_some_and(lone_word)
+            let header = lines(text).nth(layout.header_line() - 1);
+            named_as_table || !layout.values.is_empty() || !header.is_some_and(|(_, line)| is_word(line))
         });
         let in_no_symbol = |&byte: &u8| !alphabet.names().iter().any(|name| name.contains(char::from(byte)));
         let delimiters: Vec<u8> = DELIMITERS.into_iter().filter(in_no_symbol).collect();
@@ -73,7 +76,7 @@ impl Layout {
         let (_, first) = lines(text).find(|(_, line)| !line.trim().is_empty())?;
         delimiters.iter().filter(|delimiter| first.as_bytes().contains(delimiter)).find_map(|&delimiter| {
             let records = || records(text, 0, delimiter).map(|(_, row)| row);
-            let value = |row: StringRecord| number(row.get(1).filter(|_| row.len() == 2)?.trim());
+            let value = |row: StringRecord| label_or_number(row.get(1).filter(|_| row.len() == 2)?.trim());
             records().take(OPENING_LINES).all(|row| value(row).is_some()).then_some(())?;
             let values: Vec<f64> = records().filter_map(value).collect();
             let values = vec![(ValueKind::infer(values.into_iter()), 1)];
@@ -94,10 +97,15 @@ impl Layout {
         {
             rows.confidences.push(self.confidence(&record).map_err(|error| error.at(line))?);
             rows.lines.push(line);
-            cells.push_str(unquoted(record.get(self.word).unwrap_or_default()));
+            cells.push_str(self.word(&record).map_err(|error| error.at(line))?);
             ends.push(cells.len());
         }
         let words = ends.windows(2).map(|ends| &cells[ends[0]..ends[1]]);
+        if let Some(&line) = rows.lines.last().filter(|_| ends_with_total(words.clone())) {
+            return Err(
+                Error::new("the last row looks like a spreadsheet's total, not a word; delete it").at(line)
+            );
+        }
         rows.words = spell(rows.lines.iter().copied().zip(words), symbols, mode)?;
         Ok(rows)
     }
@@ -106,6 +114,14 @@ impl Layout {
     fn is_remark(&self, record: &StringRecord) -> bool {
         let is_comment = !self.values.is_empty() && record.len() == 1 && record[0].starts_with('#');
         is_comment || self.header.as_ref().is_some_and(|(_, cells)| cells.len() > 1 && cells == record)
+    }
+
+    fn word<'r>(&self, record: &'r StringRecord) -> Result<&'r str> {
+        let cell = unquoted(record.get(self.word).unwrap_or_default());
+        match cell.trim_ascii().contains('\n') {
+            true => Err(Error::new("the word runs over several lines; close its quote, or join the lines")),
+            false => Ok(cell),
+        }
     }
 
     fn confidence(&self, record: &StringRecord) -> Result<Option<f64>> {
@@ -136,6 +152,13 @@ pub(crate) fn no_header(text: &str) -> Error {
         quoted(first)
     ))
     .at(line)
+}
+
+/// Whether the last word is a caption such as `Total`, with a letter that no other word has.
+fn ends_with_total<'t>(mut words: impl DoubleEndedIterator<Item = &'t str>) -> bool {
+    let caption =
+        words.next_back().and_then(|last| TOTALS.into_iter().find(|&caption| caption == last.trim()));
+    caption.is_some_and(|caption| !words.any(|word| word.contains(&caption[..1])))
 }
 
 /// The reader leaves the quotes on a cell that has a space before them, as in `1, "0 1"`.

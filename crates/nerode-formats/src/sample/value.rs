@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::quoted;
 use crate::{Error, Result};
 
-const ACCEPTS: [&str; 9] = ["true", "yes", "t", "y", "+", "accept", "accepted", "positive", "pos"];
-const REJECTS: [&str; 9] = ["false", "no", "f", "n", "-", "reject", "rejected", "negative", "neg"];
+const ACCEPTS: [&str; 8] = ["true", "yes", "t", "y", "accept", "accepted", "positive", "pos"];
+const REJECTS: [&str; 8] = ["false", "no", "f", "n", "reject", "rejected", "negative", "neg"];
 
 /// What the values of a sample say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,8 @@ impl ValueKind {
 
     /// A cell as a confidence from −1 to 1.
     pub(crate) fn parse(self, cell: &str) -> Result<f64> {
-        number(cell).and_then(|value| self.convert(value)).ok_or_else(|| self.refuse(cell))
+        let value = if self == Self::Label { label_or_number(cell) } else { number(cell) };
+        value.and_then(|value| self.convert(value)).ok_or_else(|| self.refuse(cell))
     }
 
     fn convert(self, value: f64) -> Option<f64> {
@@ -67,18 +68,19 @@ impl ValueKind {
     }
 }
 
-/// A cell's number. No value exceeds 1, so a comma can only be a decimal mark.
-pub(super) fn number(cell: &str) -> Option<f64> {
+/// A cell's number, or 1 or 0 for a word such as `true`.
+pub(super) fn label_or_number(cell: &str) -> Option<f64> {
+    let is_among = |words: [&str; 8]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    is_among(ACCEPTS).then_some(1.0).or(is_among(REJECTS).then_some(0.0)).or_else(|| number(cell))
+}
+
+/// No value exceeds 1, so a comma can only be a decimal mark.
+fn number(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| {
-        let plain = cell.to_lowercase().replace(',', ".").replace(['−', '–'], "-");
-        if ACCEPTS.contains(&&*plain) {
-            Some(1.0)
-        } else if REJECTS.contains(&&*plain) {
-            Some(0.0)
-        } else if let Some(percent) = plain.strip_suffix('%') {
-            format!("{}e-2", percent.trim_end()).parse().ok()
-        } else {
-            plain.parse().ok()
+        let plain = cell.replace(',', ".").replace(['−', '–'], "-");
+        match plain.strip_suffix('%') {
+            Some(percent) => format!("{}e-2", percent.trim_end()).parse().ok(),
+            None => plain.parse().ok(),
         }
     })
 }

@@ -6,6 +6,7 @@ mod thompson;
 use names::{Expression, Rewriter};
 use nerode_core::limits::{MAX_NESTING, MAX_PATTERN_SIZE};
 use nerode_core::{Alphabet, Automaton};
+use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
 use crate::error::quoted;
@@ -48,12 +49,10 @@ fn syntax(pattern: &str, known: Option<&Alphabet>, symbols: &mut Symbols<'_>) ->
         parser.dot_matches_new_line(true).nest_limit(4 * MAX_NESTING as u32 + 4).build().parse(&text);
     parsed.map_err(|error| {
         let (cause, span) = match &error {
-            regex_syntax::Error::Parse(error) => match error.kind() {
-                regex_syntax::ast::ErrorKind::NestLimitExceeded(_) => {
-                    (format!("brackets nest past the limit of {MAX_NESTING} levels"), error.span())
-                }
-                kind => (kind.to_string(), error.span()),
-            },
+            regex_syntax::Error::Parse(error) if matches!(error.kind(), ErrorKind::NestLimitExceeded(_)) => {
+                return names::too_deep();
+            }
+            regex_syntax::Error::Parse(error) => (error.kind().to_string(), error.span()),
             regex_syntax::Error::Translate(error) => (error.kind().to_string(), error.span()),
             _ => return Error::new(error),
         };

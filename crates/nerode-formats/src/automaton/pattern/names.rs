@@ -1,6 +1,7 @@
 //! Rewrites a pattern over symbols as a regular expression over characters, in which each symbol with a
 //! longer name is one character of a private plane.
 
+use nerode_core::limits::MAX_NESTING;
 use nerode_core::{Alphabet, Symbol};
 
 use crate::error::quoted;
@@ -20,6 +21,10 @@ pub(super) fn is_private(character: char) -> bool {
     u32::from(character) >= PRIVATE_PLANE
 }
 
+pub(super) fn too_deep() -> Error {
+    Error::new(format!("it nests past the limit of {MAX_NESTING} levels; simplify it"))
+}
+
 /// A regular expression, and for each of its bytes the offset in the pattern that it came from.
 #[derive(Default)]
 pub(super) struct Expression {
@@ -35,6 +40,7 @@ pub(super) struct Rewriter<'a, 's> {
     /// Whether a run of plain characters may name a longer symbol.
     has_names: bool,
     classes_open: usize,
+    groups_open: usize,
     expression: Expression,
 }
 
@@ -47,8 +53,16 @@ impl<'a, 's> Rewriter<'a, 's> {
     ) -> Result<Expression> {
         let has_names = known.map_or(pattern.trim().contains(' '), |alphabet| !alphabet.is_characters());
         let expression = Expression::default();
-        let mut rewriter =
-            Self { pattern, rest: pattern, known, symbols, has_names, classes_open: 0, expression };
+        let mut rewriter = Self {
+            pattern,
+            rest: pattern,
+            known,
+            symbols,
+            has_names,
+            classes_open: 0,
+            groups_open: 0,
+            expression,
+        };
         while let Some(first) = rewriter.rest.chars().next() {
             rewriter.step(first)?;
         }
@@ -80,10 +94,26 @@ impl<'a, 's> Rewriter<'a, 's> {
             }
             _ if in_class => self.class_member(first)?,
             '{' => self.copy(through(&['}'])),
-            '(' if rest.starts_with("(?") => self.copy(through(&[':', ')', '>', '=', '!'])),
-            '.' | '+' | '*' | '?' | '(' | ')' | '|' | '^' | '$' => self.copy(1),
+            '(' => self.open_group()?,
+            ')' => {
+                self.groups_open = self.groups_open.saturating_sub(1);
+                self.copy(1);
+            }
+            '.' | '+' | '*' | '?' | '|' | '^' | '$' => self.copy(1),
             _ => self.plain_name(first)?,
         }
+        Ok(())
+    }
+
+    /// Copies a bracket, and any flags or name after it.
+    fn open_group(&mut self) -> Result<()> {
+        let flags = self.rest.starts_with("(?").then(|| self.rest.find([':', ')', '>', '=', '!'])).flatten();
+        let opening = &self.rest[..=flags.unwrap_or(0)];
+        self.groups_open += usize::from(!opening.ends_with(')'));
+        if self.groups_open > MAX_NESTING {
+            return Err(too_deep());
+        }
+        self.copy(opening.len());
         Ok(())
     }
 
