@@ -1,9 +1,13 @@
 //! The baseline teacher on uniform words, without drawing the whole sample.
 //!
 //! Only the first counterexample of the shortest length matters. So this draws how many words each
-//! length gets, goes through the lengths upward, and stops at the first counterexample. A length with
-//! few distinct words is asked once in full; from then on, whether its draws would hit a wrong word
-//! is one coin toss. The outcome has the same distribution as that of the whole sample.
+//! length gets, goes through the lengths upward, and stops at the first counterexample. The outcome has
+//! the same distribution as that of the whole sample:
+//!
+//! - Each length has an endless stream of draws, which is asked ahead in batches. A query takes the
+//!   next ones, and those that it did not look at are still fresh for the next query.
+//! - Once the few words of a short length are all known, whether its draws would hit a wrong word is
+//!   one coin toss.
 
 use std::ops::RangeInclusive;
 
@@ -13,52 +17,42 @@ use rand_distr::Binomial;
 
 use super::equivalence::BLOCK;
 use super::{Equivalence, Round};
-use crate::Labelled;
 
-const FIRST_BLOCK: u64 = 16;
-/// A scan of this many tabulated words takes about as long as one draw.
-const WORDS_A_DRAW: u64 = 32;
+/// A stream is asked ahead by this many words, or by this fraction of those used so far.
+const LEAST_AHEAD: u64 = 16;
+const USED_A_WORD_AHEAD: u64 = 4;
+/// A scan of this many known words takes about as long as one draw.
+const WORDS_A_DRAW: u64 = 16;
 const MAX_TABLE: u64 = 1 << 22;
 
-/// What is known of the words of one length.
-#[derive(Default)]
-struct Level {
-    drawn: u64,
-    /// The verdict of every word, in order; empty until the draws have cost as much.
-    verdicts: Vec<bool>,
-}
+type Found = Result<Option<Vec<Symbol>>, AskError>;
 
 /// An equivalence query that gives the shortest counterexample in a uniform sample.
-pub struct ShortestUniform {
-    lengths: RangeInclusive<usize>,
-    levels: Vec<Level>,
-}
+pub struct ShortestUniform(Vec<Level>);
 
 impl ShortestUniform {
     /// For samples with these lengths.
     pub fn new(lengths: RangeInclusive<usize>) -> Self {
-        Self { levels: lengths.clone().map(|_| Level::default()).collect(), lengths }
+        Self(lengths.map(|length| Level { length, ..Level::default() }).collect())
     }
 }
 
 impl Equivalence for ShortestUniform {
-    fn counterexample(
-        &mut self,
-        round: &mut Round<'_, '_>,
-        size: u64,
-    ) -> Result<Option<Vec<Symbol>>, AskError> {
+    fn counterexample(&mut self, round: &mut Round<'_, '_>, size: u64) -> Found {
         let (mut left, mut frontier) = (size, Frontier { length: 0, states: vec![Dfa::INITIAL] });
-        for (length, level) in self.lengths.clone().zip(&mut self.levels) {
+        for (lengths_left, level) in (1..=self.0.len()).rev().zip(&mut self.0) {
             round.oracle.budget().check()?;
-            let share = 1.0 / (self.lengths.end() + 1 - length) as f64;
-            let draws = round.rng.sample(Binomial::new(left, share).expect("a share is a probability"));
+            let binomial = Binomial::new(left, 1.0 / lengths_left as f64).expect("a share is a probability");
+            let draws = round.rng.sample(binomial);
             left -= draws;
-            let words = (round.hypothesis.symbols() as u64).saturating_pow(length as u32);
-            let affordable = (level.drawn.saturating_add(draws)).min(draws.saturating_mul(WORDS_A_DRAW));
-            let found = if words <= affordable.min(MAX_TABLE) {
-                level.scan(round, frontier.advance(round.hypothesis, length), length, draws)?
-            } else {
-                level.draw(round, length, draws)?
+            let words = (round.hypothesis.symbols() as u64).saturating_pow(level.length as u32);
+            let drawn = level.drawn.saturating_add(draws);
+            if level.verdicts.is_empty() && words <= MAX_TABLE.min(drawn.saturating_mul(WORDS_A_DRAW)) {
+                level.verdicts = vec![None; words as usize];
+            }
+            let found = match words <= drawn.min(draws.saturating_mul(WORDS_A_DRAW)).min(MAX_TABLE) {
+                true => level.scan(round, frontier.advance(round.hypothesis, level.length), draws)?,
+                false => level.draw(round, draws)?,
             };
             if found.is_some() {
                 return Ok(found);
@@ -68,47 +62,102 @@ impl Equivalence for ShortestUniform {
     }
 }
 
+/// What is known of the words of one length.
+#[derive(Default)]
+struct Level {
+    length: usize,
+    drawn: u64,
+    /// The verdict of each word by its number, once draws repeat. It is far quicker than the cache.
+    verdicts: Vec<Option<bool>>,
+    is_all_known: bool,
+    /// The draws that were asked ahead, their verdicts, and how many of them are used.
+    ahead: (WordBatch, Vec<bool>),
+    used: usize,
+}
+
 impl Level {
-    fn draw(
-        &mut self,
-        round: &mut Round<'_, '_>,
-        length: usize,
-        mut draws: u64,
-    ) -> Result<Option<Vec<Symbol>>, AskError> {
-        let mut block = FIRST_BLOCK;
-        while draws > 0 {
-            let (count, symbols) = (block.min(draws), round.hypothesis.symbols());
-            let words = random::uniform_words(round.rng, symbols, length..=length, count as usize);
-            let sample = Labelled::ask(round.oracle, words)?;
-            (self.drawn, draws, block) = (self.drawn + count, draws - count, BLOCK.min(2 * block));
-            if let Some((word, _)) = sample.errors(round.hypothesis).next() {
+    fn draw(&mut self, round: &mut Round<'_, '_>, draws: u64) -> Found {
+        for left in (1..=draws).rev() {
+            if self.used == self.ahead.0.len() {
+                // Under a cap on queries, no more is asked than this query may need.
+                let ahead = (self.drawn / USED_A_WORD_AHEAD).clamp(LEAST_AHEAD, BLOCK);
+                let count = ahead.min(left.max(round.oracle.queries_left() / BLOCK)) as usize;
+                let words = random::uniform_words(
+                    round.rng,
+                    round.hypothesis.symbols(),
+                    self.length..=self.length,
+                    count,
+                );
+                let verdicts = self.judge(round, &words)?;
+                (self.ahead, self.used) = ((words, verdicts), 0);
+            }
+            let (word, accepted) = (&self.ahead.0[self.used], self.ahead.1[self.used]);
+            (self.used, self.drawn) = (self.used + 1, self.drawn + 1);
+            if round.hypothesis.accepts(word) != accepted {
                 return Ok(Some(word.to_vec()));
             }
         }
         Ok(None)
     }
 
-    /// `states` holds the hypothesis's state after each word.
-    fn scan(
+    fn judge(&mut self, round: &mut Round<'_, '_>, words: &WordBatch) -> Result<Vec<bool>, AskError> {
+        if self.verdicts.is_empty() {
+            return Ok(round.oracle.ask(words)?.iter().map(|&log_odds| log_odds > 0.0).collect());
+        }
+        let symbols = round.hypothesis.symbols();
+        let number =
+            |word: &[Symbol]| word.iter().fold(0, |number, &symbol| number * symbols + usize::from(symbol));
+        let numbers: Vec<usize> = words.iter().map(number).collect();
+        self.learn(round, numbers.iter().copied())?;
+        Ok(numbers.into_iter().map(|number| self.verdicts[number] == Some(true)).collect())
+    }
+
+    /// Fills in the verdicts of these words. They are asked in order, which keeps shared prefixes together.
+    fn learn(
         &mut self,
         round: &mut Round<'_, '_>,
-        states: &[StateId],
-        length: usize,
-        draws: u64,
-    ) -> Result<Option<Vec<Symbol>>, AskError> {
-        let (hypothesis, symbols) = (round.hypothesis, round.hypothesis.symbols());
-        while self.verdicts.len() < states.len() {
-            let numbers = (self.verdicts.len()..states.len()).take(BLOCK as usize);
-            let words: WordBatch = numbers.map(|number| nth_word(number, symbols, length)).collect();
-            self.verdicts.extend(round.oracle.ask(&words)?.iter().map(|&log_odds| log_odds > 0.0));
+        numbers: impl Iterator<Item = usize>,
+    ) -> Result<(), AskError> {
+        let mut unknown: Vec<usize> = numbers.filter(|&number| self.verdicts[number].is_none()).collect();
+        unknown.sort_unstable();
+        for numbers in unknown.chunks(BLOCK as usize) {
+            let mut words = WordBatch::new();
+            numbers.iter().for_each(|&number| {
+                words.push_with(|out| self.spell(number, round.hypothesis.symbols(), out))
+            });
+            for (&number, log_odds) in numbers.iter().zip(round.oracle.ask(&words)?) {
+                self.verdicts[number] = Some(log_odds > 0.0);
+            }
+        }
+        Ok(())
+    }
+
+    /// `states` holds the hypothesis's state after each word.
+    fn scan(&mut self, round: &mut Round<'_, '_>, states: &[StateId], draws: u64) -> Found {
+        if !self.is_all_known {
+            self.learn(round, 0..states.len())?;
+            self.is_all_known = true;
         }
         self.drawn = self.drawn.saturating_add(draws);
-        let pairs = states.iter().zip(&self.verdicts).enumerate();
-        let wrong = pairs.filter(|&(_, (&state, &accepted))| hypothesis.is_accepting(state) != accepted);
+        let (hypothesis, pairs) = (round.hypothesis, states.iter().zip(&self.verdicts).enumerate());
+        let wrong = pairs.filter(|&(_, (&state, &verdict))| verdict != Some(hypothesis.is_accepting(state)));
         let wrong: Vec<usize> = wrong.map(|(number, _)| number).collect();
         let all_missed = (1.0 - wrong.len() as f64 / states.len() as f64).powf(draws as f64);
         let hit = (!round.rng.random_bool(all_missed)).then(|| wrong.choose(round.rng)).flatten();
-        Ok(hit.map(|&number| nth_word(number, symbols, length)))
+        Ok(hit.map(|&number| {
+            let mut word = Vec::new();
+            self.spell(number, hypothesis.symbols(), &mut word);
+            word
+        }))
+    }
+
+    /// Appends the word with this number.
+    fn spell(&self, number: usize, symbols: usize, out: &mut Vec<Symbol>) {
+        let (start, mut number, symbols) = (out.len(), number as u32, symbols as u32);
+        out.resize(start + self.length, 0);
+        for symbol in out[start..].iter_mut().rev() {
+            (number, *symbol) = (number / symbols, (number % symbols) as Symbol);
+        }
     }
 }
 
@@ -127,12 +176,4 @@ impl Frontier {
         }
         &self.states
     }
-}
-
-fn nth_word(mut number: usize, symbols: usize, length: usize) -> Vec<Symbol> {
-    let mut word = vec![0; length];
-    for symbol in word.iter_mut().rev() {
-        (number, *symbol) = (number / symbols, (number % symbols) as Symbol);
-    }
-    word
 }
