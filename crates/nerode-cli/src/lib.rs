@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod model_args;
 mod outputs;
+mod words_args;
 
 use std::ffi::OsString;
 

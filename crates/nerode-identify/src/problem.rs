@@ -72,7 +72,7 @@ impl<'s> Problem<'s> {
     }
 
     /// Runs `dfa` on the sample, with code that shares nothing with the engines.
-    pub(crate) fn replay(&self, dfa: &Dfa) -> Replayed {
+    pub fn replay(&self, dfa: &Dfa) -> Replayed {
         let dfa = dfa.minimized();
         Replayed { distance: self.sample.distance(&dfa), dfa }
     }

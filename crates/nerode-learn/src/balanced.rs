@@ -11,7 +11,9 @@ const SPLICED: f64 = 0.05;
 /// The rest are typical words of one class or the other.
 const TYPICAL: f64 = 1.0 - UNIFORM - EDITED - SPLICED;
 /// The share of typical words that are walks on the hypothesis. The others are words that were found.
-const WALKED: f64 = 0.75;
+const WALKED: f64 = 0.8;
+/// The share of those walks that are even. The others give each transition its turn, however few words follow it.
+const EVEN: f64 = 0.6;
 
 /// A generator of words around a hypothesis and the words that discovery found.
 #[derive(Clone, Debug)]
@@ -88,6 +90,7 @@ impl<'a> Balanced<'a> {
         let find = (walker.is_none() || !rng.random_bool(WALKED)).then(|| self.found.pick(rng, accepted));
         match (find.flatten(), walker) {
             (Some(word), _) => out.extend_from_slice(word),
+            (None, Some(walker)) if rng.random_bool(EVEN) => walker.walk_evenly(rng, out),
             (None, Some(walker)) => walker.walk(rng, out),
             (None, None) => self.domain.uniform_word(rng, out),
         }

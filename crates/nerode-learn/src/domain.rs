@@ -64,8 +64,9 @@ impl Domain {
     pub fn covering(&self, rng: &mut Rng, dfa: &Dfa) -> WordBatch {
         let mut words = WordBatch::new();
         let Some(walker) = self.walker(dfa) else { return words };
-        for (state, access) in dfa.state_ids().zip(dfa.shortest_words()) {
-            let Some(access) = access else { continue };
+        let paths = dfa.paths();
+        let accesses = paths.states().iter().map(|&state| (state, paths.word(state)));
+        for (state, access) in accesses.take_while(|(_, access)| access.len() < self.longest()) {
             for (symbol, &target) in dfa.row(state).iter().enumerate() {
                 let mut rests =
                     self.lengths.clone().filter_map(|length| length.checked_sub(access.len() + 1));
@@ -83,6 +84,13 @@ impl Domain {
     /// Appends `word` with one symbol replaced, inserted or deleted.
     pub fn edit(&self, rng: &mut Rng, word: &[Symbol], out: &mut Vec<Symbol>) {
         random::edit(rng, self.symbols, word, &self.lengths, out);
+    }
+
+    /// Appends `word` with a uniform symbol in one place, which may be the symbol that stood there.
+    pub fn substitute(&self, rng: &mut Rng, word: &[Symbol], out: &mut Vec<Symbol>) {
+        let at = rng.random_range(0..word.len().max(1));
+        let mut symbol = |(index, &old)| if index == at { random::symbol(rng, self.symbols) } else { old };
+        out.extend(word.iter().enumerate().map(&mut symbol));
     }
 
     /// Appends a prefix of `first` and the rest of `second`. If `aligned`, or if the result would leave

@@ -29,9 +29,9 @@ impl<'a> Explorer<'a> {
         let learner =
             TreeLearner::new(domain.symbols, if eager { Sifting::Eager } else { Sifting::OnDemand });
         let mut pool = Labelled::default();
-        for class in [found.class(true), found.class(false)] {
-            let chance = (FINDS as f64 / class.len() as f64).min(1.0);
-            pool.extend(class.iter().filter(|_| rng.random_bool(chance)));
+        for class in [found.rare_class(), !found.rare_class()] {
+            let picks = (0..FINDS).filter_map(|_| found.pick(rng, class));
+            pool.extend(picks.filter_map(|word| Some((word, oracle.known(word)?))));
         }
         Self { domain, found, learner, pool, milestones: Vec::new() }
     }
@@ -87,16 +87,13 @@ impl<'a> Explorer<'a> {
     }
 
     /// Refines on the pool's errors, and says whether there were any. The shortest make the cheapest
-    /// states, but noise among short words could use up them all, so the surest take turns with them.
+    /// states, but noise among short words could use up them all, so the pool's first, the typical, take turns with them.
     fn fit_pool(&mut self, oracle: &mut CachedOracle<'_>, limits: Limits) -> Result<bool, AskError> {
         let errors: Labelled = self.pool.errors(self.learner.hypothesis()).collect();
         let mut shortest: Vec<usize> = (0..errors.len()).collect();
         shortest.sort_by_key(|&index| errors.words()[index].len());
-        let mut surest = shortest.clone();
-        let rare = if self.found.rare_class() { 1.0 } else { -1.0 };
-        surest.sort_by(|&a, &b| (rare * errors.log_odds()[b]).total_cmp(&(rare * errors.log_odds()[a])));
         let enough = self.hypothesis().states() * 5 / 4 + 4;
-        for index in shortest.into_iter().zip(surest).flat_map(|(short, sure)| [short, sure]) {
+        for index in shortest.into_iter().zip(0..).flat_map(|(short, early)| [short, early]) {
             self.learner.refine(oracle, &errors.words()[index], limits)?;
             let states = self.hypothesis().states();
             oracle.budget().report("learning", states as u64, None, "states");
@@ -114,10 +111,9 @@ impl<'a> Explorer<'a> {
     fn test_words(&self, count: usize, rng: &mut Rng) -> WordBatch {
         let hypothesis = self.hypothesis();
         let mut words = Balanced::new(self.domain, self.found, hypothesis, rng).draw(rng, count - count / 4);
-        let access: Vec<_> = hypothesis.shortest_words().into_iter().flatten().collect();
-        let mut word = Vec::new();
+        let paths = hypothesis.paths();
         for _ in 0..count / 4 {
-            word.clone_from(access.choose(rng).expect("the initial state is reachable"));
+            let mut word = paths.word(*paths.states().choose(rng).expect("the initial state is reachable"));
             let steps = rng.random_range(1..=3);
             random::word(rng, self.domain.symbols, steps, &mut word);
             let ending = self.found.pick(rng, self.found.rare_class()).unwrap_or_default();

@@ -1,4 +1,4 @@
-use nerode_core::{AskError, CachedOracle, Dfa, OracleError, Symbol, WordBatch};
+use nerode_core::{AskError, CachedOracle, Dfa, OracleError, Symbol, WeightedSample, WordBatch};
 
 /// Words with the model's log-odds.
 #[derive(Clone, Debug, Default)]
@@ -69,8 +69,14 @@ impl Labelled {
         self.words.iter().zip(self.log_odds.iter().copied())
     }
 
+    /// Adds the words to `sample`, with `weight` split evenly between them.
+    pub fn weigh(&self, weight: f64, sample: &mut WeightedSample) {
+        let each = weight / self.len() as f64;
+        self.iter().for_each(|(word, log_odds)| sample.push(word, if log_odds > 0.0 { each } else { -each }));
+    }
+
     /// The words on which `dfa` and the model differ.
-    pub fn errors<'a>(&'a self, dfa: &'a Dfa) -> impl Iterator<Item = (&'a [Symbol], f32)> {
+    pub fn errors<'a>(&'a self, dfa: &Dfa) -> impl Iterator<Item = (&'a [Symbol], f32)> {
         self.iter().filter(|&(word, log_odds)| dfa.accepts(word) != (log_odds > 0.0))
     }
 

@@ -8,6 +8,7 @@ mod explorer;
 mod labelled;
 mod learner;
 pub mod pac;
+mod prune;
 mod witness;
 
 pub use balanced::Balanced;
@@ -20,4 +21,5 @@ pub use domain::Domain;
 pub use explorer::Explorer;
 pub use labelled::Labelled;
 pub use learner::{LStar, Learner, Limits, Sifting, TreeLearner, without_unspecified};
-pub use witness::{Cause, Difference, Witnesses};
+pub use prune::{Pruned, Pruning};
+pub use witness::{Cause, Difference, Relation, Witnesses};

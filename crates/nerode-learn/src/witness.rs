@@ -9,6 +9,22 @@ use crate::Labelled;
 /// In a long word, only stretches of up to this many symbols, or of a power of two, are cut out.
 const SHORT_STRETCH: usize = 16;
 
+/// What is to hold between a model and a DFA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// They accept the same words.
+    Equal,
+    /// The model accepts only words that the DFA accepts.
+    Within,
+}
+
+impl Relation {
+    /// Whether a word with these verdicts breaks it.
+    pub fn is_broken(self, model_accepts: bool, dfa_accepts: bool) -> bool {
+        model_accepts != dfa_accepts && (model_accepts || self == Self::Equal)
+    }
+}
+
 /// The kind of a difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cause {
@@ -31,6 +47,19 @@ impl Cause {
         let model_accepts = log_odds > 0.0;
         (model_accepts != dfa.is_accepting(to)).then_some(Self { model_accepts, from, to })
     }
+
+    /// The cause in a phrase, with `model` as its subject.
+    pub fn explain(self, dfa: &Dfa, model: &str) -> String {
+        let (verdict, from, to) =
+            (if self.model_accepts { "accepts" } else { "rejects" }, self.from, self.to);
+        match () {
+            _ if from == to => format!("{model} {verdict} words that stay in state {to}"),
+            _ if dfa.is_sink(to) => {
+                format!("{model} accepts words that fall from state {from} into the sink")
+            }
+            _ => format!("{model} {verdict} words that end in state {to}, coming from {from}"),
+        }
+    }
 }
 
 /// The differences that share a cause. Each word comes with the model's log-odds.
@@ -49,15 +78,15 @@ pub struct Difference {
 /// The differences among all the words that a model has answered.
 pub struct Witnesses<'d> {
     dfa: &'d Dfa,
-    only_accepted: bool,
+    relation: Relation,
     differences: BTreeMap<Cause, Difference>,
     seen: usize,
 }
 
 impl<'d> Witnesses<'d> {
-    /// With `only_accepted`, just the words that the model accepts and `dfa` rejects count.
-    pub fn new(dfa: &'d Dfa, only_accepted: bool) -> Self {
-        Self { dfa, only_accepted, differences: BTreeMap::new(), seen: 0 }
+    /// Only the words that break `relation` will count.
+    pub fn new(dfa: &'d Dfa, relation: Relation) -> Self {
+        Self { dfa, relation, differences: BTreeMap::new(), seen: 0 }
     }
 
     /// Takes in the model's answers since the last call.
@@ -88,11 +117,6 @@ impl<'d> Witnesses<'d> {
         }
     }
 
-    /// The number of causes.
-    pub fn causes(&self) -> usize {
-        self.differences.len()
-    }
-
     /// Up to `causes` causes, by their shortest words. The cause with the surest word is among them.
     pub fn first(&self, causes: usize) -> Vec<Difference> {
         let mut all: Vec<&Difference> = self.differences.values().collect();
@@ -104,9 +128,10 @@ impl<'d> Witnesses<'d> {
         all.into_iter().take(causes).cloned().collect()
     }
 
-    fn add(&mut self, word: &[Symbol], log_odds: f32) {
+    /// Takes in one answer.
+    pub fn add(&mut self, word: &[Symbol], log_odds: f32) {
         let Some(cause) = Cause::of(self.dfa, word, log_odds) else { return };
-        if self.only_accepted && !cause.model_accepts {
+        if !self.relation.is_broken(cause.model_accepts, !cause.model_accepts) {
             return;
         }
         let witness = || (word.to_vec(), log_odds);
@@ -149,7 +174,7 @@ mod tests {
         let long = [vec![0; 70], vec![1, 2, 1], vec![2; 30]].concat();
         oracle.ask_one(&long).unwrap();
         let nothing = Dfa::constant(3, false);
-        let mut witnesses = Witnesses::new(&nothing, false);
+        let mut witnesses = Witnesses::new(&nothing, Relation::Equal);
         witnesses.shorten(&mut oracle, 5).unwrap();
         let [difference] = &witnesses.first(5)[..] else { panic!("one cause") };
         assert_eq!((&difference.shortest.0[..], &difference.surest.0), (&[1, 2, 1][..], &long));

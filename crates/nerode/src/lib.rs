@@ -4,6 +4,7 @@
 //! Each job is one function, with one options type and one result type. The command line and the
 //! Python package are thin shells over them.
 
+mod compare;
 mod error;
 mod extract;
 mod identify;
@@ -17,10 +18,11 @@ mod score;
 mod show;
 mod train;
 
+pub use compare::{CompareOptions, Comparison, Side, Verdict, Witness, compare, verify};
 pub use error::{Error, Result};
 pub use extract::{
     Exception, ExtractOptions, Extraction, FrontierPoint, LearnerKind, LongerWords, Method, PacOptions,
-    SamplerKind, ScoreKind, StateSummary, TeacherKind, extract, learn_pac,
+    Proof, SamplerKind, ScoreKind, StateSummary, TeacherKind, extract, learn_pac,
 };
 pub use identify::{
     ClosestPoint, ConfidenceOracle, Emission, EnvelopeOptions, Identification, IdentifyOptions,

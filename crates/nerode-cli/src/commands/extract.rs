@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use nerode::ExtractOptions;
-use nerode::formats::{SymbolMode, read_word_list};
 
 use crate::console::Console;
 use crate::model_args::ModelArgs;
 use crate::outputs::{OutArgs, ReportArgs};
+use crate::words_args::WordsArgs;
 use crate::{Exit, Failure};
 
 /// Find a small automaton that explains a model, the words where they differ, and a bound on its error.
@@ -17,12 +17,8 @@ pub struct Args {
     /// An ONNX file; leave it out with --command.
     #[arg(value_name = "MODEL")]
     path: Option<PathBuf>,
-    /// Your own words, with or without labels. They guide the search, and get a bound of their own.
-    #[arg(long, value_name = "FILE")]
-    words: Option<PathBuf>,
-    /// How a word in that file is split into symbols.
-    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
-    symbols: SymbolMode,
+    #[command(flatten)]
+    words: WordsArgs,
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
@@ -36,11 +32,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         let outputs =
-            self.report.check(&[self.path.as_deref(), self.words.as_deref()], &self.model)?.and(&self.out)?;
+            self.report.check(&[self.path.as_deref(), self.words.path()], &self.model)?.and(&self.out)?;
         let budget = self.options.run.limited(&console.budget())?;
         let model = self.model.load(self.path.as_deref(), &budget, console)?;
-        let words =
-            self.words.map(|path| read_word_list(&path, model.alphabet(), self.symbols)).transpose()?;
+        let words = self.words.read(&model)?;
         let result = nerode::extract(&model, words.as_ref(), &self.options, &budget)?;
         outputs.finish(&result, Some(&result.dfa), &[&model], console)?;
         Ok(Exit::Done)

@@ -1,5 +1,6 @@
 //! One module a subcommand.
 
+mod compare;
 mod completions;
 mod experiment;
 mod extract;
@@ -15,6 +16,8 @@ use crate::{Exit, Failure};
 pub enum Command {
     Extract(extract::Args),
     Identify(identify::Args),
+    Compare(compare::CompareArgs),
+    Verify(compare::VerifyArgs),
     Score(score::Args),
     Show(show::Args),
     Train(train::Args),
@@ -25,6 +28,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         match self {
+            Self::Compare(args) => args.run(console),
+            Self::Verify(args) => args.run(console),
             Self::Extract(args) => args.run(console),
             Self::Identify(args) => args.run(console),
             Self::Score(args) => args.run(console),

@@ -1,11 +1,13 @@
 //! Complete deterministic automata over numbered symbols.
 
 mod minimize;
+mod paths;
 mod product;
 #[cfg(test)]
 mod tests;
 mod walk;
 
+pub use paths::Paths;
 pub use walk::Walker;
 
 use crate::Symbol;
@@ -243,22 +245,5 @@ impl Dfa {
         }
         let accepting = order.iter().map(|&state| self.is_accepting(state)).collect();
         Self { symbols: self.symbols, next, accepting }
-    }
-
-    /// Each state's first word in order of length, then of symbols; `None` if it is unreachable.
-    pub fn shortest_words(&self) -> Vec<Option<Vec<Symbol>>> {
-        let mut words = vec![None; self.states()];
-        words[0] = Some(Vec::new());
-        let mut queue = std::collections::VecDeque::from([(Self::INITIAL, Vec::new())]);
-        while let Some((state, word)) = queue.pop_front() {
-            for (symbol, &target) in self.row(state).iter().enumerate() {
-                if words[target as usize].is_none() {
-                    let longer = [&word[..], &[symbol as Symbol]].concat();
-                    words[target as usize] = Some(longer.clone());
-                    queue.push_back((target, longer));
-                }
-            }
-        }
-        words
     }
 }

@@ -1,7 +1,6 @@
 use hashbrown::HashMap;
 
 use super::{Dfa, DfaError, StateId};
-use crate::Symbol;
 
 impl Dfa {
     /// The DFA that runs both, and accepts where `combine` holds of their verdicts.
@@ -22,30 +21,6 @@ impl Dfa {
             }
         }
         Ok(Self { symbols: self.symbols, next, accepting })
-    }
-
-    /// The first accepted word in order of length, then of symbols.
-    pub fn shortest_accepted(&self) -> Option<Vec<Symbol>> {
-        let mut came_from: Vec<Option<(StateId, Symbol)>> = vec![None; self.states()];
-        let mut queue = std::collections::VecDeque::from([Self::INITIAL]);
-        while let Some(mut state) = queue.pop_front() {
-            if self.is_accepting(state) {
-                let mut word = Vec::new();
-                while let Some((source, symbol)) = came_from[state as usize] {
-                    word.push(symbol);
-                    state = source;
-                }
-                word.reverse();
-                return Some(word);
-            }
-            for (symbol, &target) in self.row(state).iter().enumerate() {
-                if target != Self::INITIAL && came_from[target as usize].is_none() {
-                    came_from[target as usize] = Some((state, symbol as Symbol));
-                    queue.push_back(target);
-                }
-            }
-        }
-        None
     }
 
     /// Whether both accept the same words.

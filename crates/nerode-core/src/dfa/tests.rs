@@ -26,7 +26,10 @@ fn minimising_leaves_one_state_for_each_residual_language() {
         let minimal = dfa.minimized();
         assert_eq!(minimal.states(), residuals.len(), "{dfa:?}");
         assert!(words.iter().all(|word| minimal.accepts(word) == dfa.accepts(word)), "{dfa:?}");
-        assert!(minimal.shortest_words().iter().flatten().map(|word| (word.len(), word)).is_sorted());
+        let paths = minimal.paths();
+        assert!(
+            minimal.state_ids().map(|state| paths.word(state)).map(|word| (word.len(), word)).is_sorted()
+        );
     }
 }
 
@@ -48,9 +51,9 @@ fn walks_reach_exactly_the_accepted_words() {
         let accepted = binary_words(3).into_iter().filter(|word| !word.is_empty() && dfa.accepts(word));
         let mut drawn = BTreeSet::new();
         if let Some(walker) = Walker::new(&dfa, 1..=3) {
-            for _ in 0..600 {
+            for turn in 0..600 {
                 let mut word = Vec::new();
-                walker.walk(rng, &mut word);
+                [Walker::walk, Walker::walk_evenly][turn % 2](&walker, rng, &mut word);
                 drawn.insert(word);
             }
         }

@@ -18,9 +18,13 @@ use rayon::prelude::*;
 
 use self::packed::Packed;
 use self::polish::Polisher;
+use self::prices::Prices;
 
 /// Prices take states² · symbols cells; a DFA that would need more than this is left as it is.
 const MAX_PRICE_CELLS: usize = 1 << 26;
+/// A DFA is polished on at least this many words, and so many for each of its transitions, where they exist.
+const FEWEST_WORDS: usize = 5000;
+const WORDS_PER_EDGE: usize = 150;
 /// The trials that start from the same records. It is fixed, so that threads never change a result.
 const TRIALS_AT_ONCE: usize = 4;
 
@@ -66,6 +70,8 @@ pub struct Fit {
 /// A search on one frozen sample.
 pub struct Shrinker {
     sample: Packed,
+    /// Ever smaller parts of the sample. A small DFA is polished as well on few words as on many.
+    thinned: Vec<Packed>,
     records: Records,
     work: u64,
 }
@@ -77,7 +83,9 @@ impl Shrinker {
         for dfa in [true, false].map(|accepts| Dfa::constant(symbols, accepts)) {
             records.offer(sample.loss(&dfa), dfa);
         }
-        Self { sample, records, work: 0 }
+        let thin = |sample: &Packed| (sample.words.len() >= 4 * FEWEST_WORDS).then(|| sample.thinned());
+        let thinned = std::iter::successors(thin(&sample), thin).collect();
+        Self { sample, thinned, records, work: 0 }
     }
 
     /// The most states that the search can work on, over this many symbols.
@@ -99,10 +107,11 @@ impl Shrinker {
     /// takes longer steps.
     pub fn shrink(&mut self, dfa: &Dfa, down_to: usize, budget: &Budget) -> Result<(), Stop> {
         self.offer(dfa);
-        let mut trial = Trial::new(&self.sample, budget);
+        let mut trial = Trial::new(self, budget);
         let outcome = trial.descend(dfa.minimized(), down_to, None);
-        self.work += trial.polisher.work();
-        trial.records.0.into_values().for_each(|(loss, dfa)| self.records.offer(loss, dfa));
+        let (work, records) = (trial.work, trial.records);
+        self.work += work;
+        records.0.into_values().for_each(|(loss, dfa)| self.records.offer(loss, dfa));
         outcome
     }
 
@@ -125,11 +134,11 @@ impl Shrinker {
             let plans: Vec<_> = (0..TRIALS_AT_ONCE).map(|_| plan()).collect();
             let trials: Vec<_> = (plans.into_par_iter())
                 .map(|(size, mut rng)| {
-                    let mut trial = Trial::new(&self.sample, budget);
+                    let mut trial = Trial::new(self, budget);
                     let grown = grow::grow(&self.sample, &self.records.best_within(size).1, &mut rng);
                     // A trial that is cut short still has its records.
                     let _ = trial.descend(grown, (size - 1 - size / 8).max(1), Some(&mut rng));
-                    (trial.polisher.work(), trial.records)
+                    (trial.work, trial.records)
                 })
                 .collect();
             for (work, records) in trials {
@@ -158,20 +167,31 @@ impl Shrinker {
 
 /// One descent through the sizes.
 struct Trial<'s> {
-    polisher: Polisher<'s>,
+    shrinker: &'s Shrinker,
     records: Records,
     budget: &'s Budget,
+    work: u64,
 }
 
 impl<'s> Trial<'s> {
-    fn new(sample: &'s Packed, budget: &'s Budget) -> Self {
-        Self { polisher: Polisher::new(sample), records: Records::default(), budget }
+    fn new(shrinker: &'s Shrinker, budget: &'s Budget) -> Self {
+        Self { shrinker, records: Records::default(), budget, work: 0 }
+    }
+
+    /// Improves `dfa`, and returns its loss on the whole sample.
+    fn polish(&mut self, dfa: &mut Dfa) -> Result<(i64, Prices), Stop> {
+        let (whole, needed) = (&self.shrinker.sample, WORDS_PER_EDGE * dfa.states() * dfa.symbols());
+        let part = self.shrinker.thinned.iter().rfind(|part| part.words.len() >= needed);
+        let mut polisher = Polisher::new(part.unwrap_or(whole));
+        let (loss, prices) = polisher.polish(dfa, self.budget)?;
+        self.work += polisher.work() + part.map_or(0, |_| whole.positions());
+        Ok((part.map_or(loss, |_| whole.loss(dfa)), prices))
     }
 
     fn descend(&mut self, mut dfa: Dfa, down_to: usize, mut rng: Option<&mut Rng>) -> Result<(), Stop> {
         while dfa.states() <= Shrinker::max_states(dfa.symbols()) {
             let started = std::time::Instant::now();
-            let (loss, prices) = self.polisher.polish(&mut dfa, self.budget)?;
+            let (loss, prices) = self.polish(&mut dfa)?;
             let minimal = dfa.minimized();
             let states = minimal.states();
             self.records.offer(loss, minimal.clone());

@@ -29,6 +29,23 @@ impl Packed {
         }
     }
 
+    /// About a quarter of the words, which stand for all: the heavy ones, and a fair share of the light.
+    pub fn thinned(&self) -> Self {
+        let total: i64 = self.weights.iter().map(|&weight| i64::from(weight.abs())).sum();
+        let light = (4 * total / self.weights.len().max(1) as i64) as i32;
+        let (mut thin, mut owed) = (Self { words: WordBatch::new(), weights: Vec::new() }, [0, 0]);
+        for (word, weight) in self.iter() {
+            let owed = &mut owed[usize::from(weight > 0)];
+            *owed += weight.abs().min(light);
+            if *owed >= light {
+                *owed -= light;
+                thin.words.push(word);
+                thin.weights.push(weight.abs().max(light) * weight.signum());
+            }
+        }
+        thin
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&[Symbol], i32)> {
         self.words.iter().zip(self.weights.iter().copied())
     }

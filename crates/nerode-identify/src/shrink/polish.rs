@@ -87,20 +87,36 @@ impl<'s> Polisher<'s> {
             std::mem::replace(&mut self.visited[index as usize], self.replays) != self.replays
         });
         dfa.set_step(from, symbol, target);
-        let (mut gain, mut steps) = (0, 0);
-        for index in users.iter().map(|&index| index as usize) {
-            let word = &self.sample.words[index];
-            let change = i64::from(dfa.accepts(word)) - i64::from(dfa.is_accepting(self.ends[index]));
-            gain += change * i64::from(self.sample.weights[index]);
-            steps += word.len() as u64 + 4;
-        }
-        self.work += steps * if gain > 0 { 4 } else { 1 };
-        if gain > 0 {
+        let better = self.mends_more_than_it_breaks(dfa, &users);
+        if better {
+            self.work += 3 * users.len() as u64 * self.sample.positions() / self.sample.words.len() as u64;
             users.iter().for_each(|&index| self.retrace(dfa, index, (from, symbol), old));
         } else {
             dfa.set_step(from, symbol, old);
         }
         self.users[edge] = users;
+        better
+    }
+
+    /// The few wrong words go first, so that a bad change is refused after a few of the right ones.
+    fn mends_more_than_it_breaks(&mut self, dfa: &Dfa, users: &[u32]) -> bool {
+        let (sample, mut gain) = (self.sample, 0);
+        self.work += 3 * users.len() as u64;
+        for was_right in [false, true] {
+            // The longest go first too: a change is likeliest to reach them.
+            for index in users.iter().rev().map(|&index| index as usize) {
+                let (weight, was_accepted) = (sample.weights[index], dfa.is_accepting(self.ends[index]));
+                if (was_accepted == (weight > 0)) != was_right {
+                    continue;
+                }
+                if was_right && gain <= 0 {
+                    return false;
+                }
+                let word = &sample.words[index];
+                gain += (i64::from(dfa.accepts(word)) - i64::from(was_accepted)) * i64::from(weight);
+                self.work += 4 + 2 * word.len() as u64;
+            }
+        }
         gain > 0
     }
 

@@ -2,18 +2,25 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x16, u32x16};
 use nerode_core::{Dfa, StateId, Symbol};
 use rayon::prelude::*;
 
 use super::packed::Packed;
 
-/// The words that go backward together, one in each bit.
-const BLOCK: usize = u32::BITS as usize;
-/// Rows are padded to whole vectors.
+/// The lanes of a vector. Rows are padded to whole vectors.
 const LANES: usize = 16;
+const BITS: usize = u32::BITS as usize;
+/// The words that go backward together, one in each bit of a vector.
+const BLOCK: usize = LANES * BITS;
+/// The columns of prices that are added to at a time take about this many cells, to stay in the cache.
+const CACHED_CELLS: usize = 100_000;
+/// Steps wait to be added until each transition has about this many.
+const STEPS_PER_EDGE: usize = 16;
 /// Smaller passes are not worth a second table.
-const PARALLEL_WORK: u64 = 20_000_000;
+const PARALLEL_WORK: u64 = 4_000_000;
+const MAX_TABLES: usize = 8;
 
 /// A transition's position in the table. One past the last stands for the choice of initial state.
 pub type Edge = usize;
@@ -42,17 +49,13 @@ pub struct Prices {
 
 impl Prices {
     pub fn of(dfa: &Dfa, sample: &Packed) -> Self {
-        let work = Self::work(dfa, sample);
-        let parts = rayon::current_num_threads().min(1 + (work / PARALLEL_WORK) as usize).min(8);
-        let by_symbol = |symbol| dfa.state_ids().map(move |state| dfa.step(state, symbol as Symbol));
-        let columns: Vec<StateId> = (0..dfa.symbols()).flat_map(by_symbol).collect();
+        let worthwhile = 1 + (Self::work(dfa, sample) / PARALLEL_WORK) as usize;
+        let parts = rayon::current_num_threads().min(worthwhile).min(MAX_TABLES);
         let part = |part: usize| {
-            let mut pass = Pass::new(dfa, &columns, sample);
+            let mut pass = Pass::new(dfa, sample);
             let starts = (part * BLOCK..sample.words.len()).step_by(parts * BLOCK);
-            for start in starts {
-                let block = start..sample.words.len().min(start + BLOCK);
-                dispatch!(Level::new(), _simd => pass.add_block(block));
-            }
+            let blocks = starts.map(|start| start..sample.words.len().min(start + BLOCK));
+            dispatch!(Level::new(), simd => pass.run(simd, blocks));
             pass.prices
         };
         (0..parts).into_par_iter().map(part).reduce_with(Self::sum).expect("there is a part")
@@ -61,7 +64,8 @@ impl Prices {
     /// What [`Self::of`] costs.
     pub fn work(dfa: &Dfa, sample: &Packed) -> u64 {
         let (states, symbols) = (dfa.states() as u64, dfa.symbols() as u64);
-        sample.positions() * (4 + states * (4 + symbols.min(BLOCK as u64)) / 96) + states * states * symbols
+        sample.positions() * (4 + states * (32 + symbols.min(BLOCK as u64)) / 512)
+            + 2 * states * states * symbols
     }
 
     /// The worth of each target of `edge`.
@@ -73,93 +77,134 @@ impl Prices {
         self.cells.iter_mut().zip(other.cells).for_each(|(cell, more)| *cell = cell.wrapping_add(more));
         self
     }
+}
 
-    #[inline(always)]
-    fn add(&mut self, edge: Edge, accepts: &[u32], bit: u32, weight: i32) {
-        let (row, _) = self.cells[edge * self.stride..][..self.stride].as_chunks_mut::<LANES>();
-        for (cells, accepts) in row.iter_mut().zip(accepts.as_chunks::<LANES>().0) {
-            let (old, accepts) = (*cells, *accepts);
-            *cells =
-                std::array::from_fn(|i| old[i].wrapping_add(if accepts[i] & bit != 0 { weight } else { 0 }));
-        }
-    }
+/// One bit for each word of a block.
+type WordBits = [u32; LANES];
+
+/// The same step, counted from the end, of the words in one lane.
+struct Steps {
+    /// Their places in the sample.
+    words: Range<usize>,
+    edges: [u32; BITS],
 }
 
 struct Pass<'a> {
     dfa: &'a Dfa,
-    /// The transition table, one symbol after another.
-    columns: &'a [StateId],
     sample: &'a Packed,
     prices: Prices,
     /// The transitions of the block's words, counted from their ends.
     paths: Vec<[u32; BLOCK]>,
-    /// For each state, the words of the block whose rest it accepts.
-    accepts: Vec<u32>,
-    earlier: Vec<u32>,
-    /// For each symbol, the words of the block that have it at the current position.
-    readers: Vec<u32>,
-    read: Vec<Symbol>,
+    /// For each state, the words whose rest it accepts.
+    accepts: Vec<WordBits>,
+    earlier: Vec<WordBits>,
+    /// For each symbol, the words that have it at the current position.
+    readers: Vec<WordBits>,
+    /// Steps that are not yet in the prices, and for each its lane of `accepts`, as a padded row.
+    waiting: Vec<Steps>,
+    waiting_accepts: Vec<u32>,
 }
 
 impl<'a> Pass<'a> {
-    fn new(dfa: &'a Dfa, columns: &'a [StateId], sample: &'a Packed) -> Self {
-        let stride = dfa.states().next_multiple_of(LANES);
+    fn new(dfa: &'a Dfa, sample: &'a Packed) -> Self {
+        let (states, stride) = (dfa.states(), dfa.states().next_multiple_of(LANES));
         Self {
             dfa,
-            columns,
             sample,
-            prices: Prices { states: dfa.states(), stride, cells: vec![0; (entry_edge(dfa) + 1) * stride] },
+            prices: Prices { states, stride, cells: vec![0; (entry_edge(dfa) + 1) * stride] },
             paths: Vec::new(),
-            accepts: vec![0; stride],
-            earlier: vec![0; stride],
-            readers: vec![0; dfa.symbols()],
-            read: Vec::new(),
+            accepts: vec![[0; LANES]; stride],
+            earlier: vec![[0; LANES]; stride],
+            readers: vec![[0; LANES]; dfa.symbols()],
+            waiting: Vec::new(),
+            waiting_accepts: Vec::new(),
         }
     }
 
     #[inline(always)]
-    fn add_block(&mut self, block: Range<usize>) {
-        let (dfa, sample) = (self.dfa, self.sample);
-        let mut words: [&[Symbol]; BLOCK] = [&[]; BLOCK];
-        self.paths.resize(sample.words[block.end - 1].len() + 1, [0; BLOCK]);
-        for (lane, index) in block.clone().enumerate() {
-            words[lane] = &sample.words[index];
-            self.paths[words[lane].len()][lane] = entry_edge(dfa) as u32;
-            let mut state = Dfa::INITIAL;
-            for (&symbol, step) in words[lane].iter().zip(self.paths[..words[lane].len()].iter_mut().rev()) {
-                step[lane] = edge(dfa, state, symbol) as u32;
-                state = dfa.step(state, symbol);
+    fn run<S: Simd>(&mut self, simd: S, blocks: impl Iterator<Item = Range<usize>>) {
+        for block in blocks {
+            let words: Vec<&[Symbol]> = block.clone().map(|index| &self.sample.words[index]).collect();
+            self.trace(&words);
+            for state in self.dfa.state_ids() {
+                self.accepts[state as usize] = [if self.dfa.is_accepting(state) { !0 } else { 0 }; LANES];
+            }
+            for back in 0..self.paths.len() {
+                self.enqueue(&words, block.start, back);
+                if self.waiting.len() * BITS >= STEPS_PER_EDGE * entry_edge(self.dfa) {
+                    self.add_waiting(simd);
+                }
+                self.step_back(simd, &words, back);
             }
         }
-        for state in dfa.state_ids() {
-            self.accepts[state as usize] = if dfa.is_accepting(state) { !0 } else { 0 };
+        self.add_waiting(simd);
+    }
+
+    /// Takes the words forward side by side, so that one's table look-ups do not wait for another's.
+    #[inline(always)]
+    fn trace(&mut self, words: &[&[Symbol]]) {
+        let (dfa, longest) = (self.dfa, words[words.len() - 1].len());
+        self.paths.resize(longest + 1, [0; BLOCK]);
+        let mut states = [Dfa::INITIAL; BLOCK];
+        (0..words.len()).for_each(|index| self.paths[words[index].len()][index] = entry_edge(dfa) as u32);
+        for (back, step) in self.paths[..longest].iter_mut().enumerate().rev() {
+            for index in words.partition_point(|word| word.len() <= back)..words.len() {
+                let symbol = words[index][words[index].len() - 1 - back];
+                step[index] = edge(dfa, states[index], symbol) as u32;
+                states[index] = dfa.step(states[index], symbol);
+            }
         }
-        for back in 0..self.paths.len() {
-            for (lane, (word, &weight)) in words.iter().zip(&sample.weights[block.clone()]).enumerate() {
-                if back <= word.len() {
-                    self.prices.add(self.paths[back][lane] as Edge, &self.accepts, 1 << lane, weight);
-                }
-                if back < word.len() {
-                    let symbol = word[word.len() - 1 - back];
-                    if self.readers[usize::from(symbol)] == 0 {
-                        self.read.push(symbol);
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, words: &[&[Symbol]], offset: usize, back: usize) {
+        let first = words.partition_point(|word| word.len() < back);
+        for lane in first / BITS..words.len().div_ceil(BITS) {
+            let words = offset + first.max(lane * BITS)..offset + words.len().min((lane + 1) * BITS);
+            self.waiting.push(Steps { words, edges: self.paths[back].as_chunks().0[lane] });
+            self.waiting_accepts.extend(self.accepts.iter().map(|bits| bits[lane]));
+        }
+    }
+
+    #[inline(always)]
+    fn add_waiting<S: Simd>(&mut self, simd: S) {
+        let stride = self.prices.stride;
+        let width = (CACHED_CELLS / entry_edge(self.dfa)).next_multiple_of(LANES).max(2 * LANES);
+        for columns in (0..stride).step_by(width).map(|start| start..stride.min(start + width)) {
+            for (steps, accepts) in self.waiting.iter().zip(self.waiting_accepts.chunks_exact(stride)) {
+                let accepts = &accepts[columns.clone()];
+                for (word, &weight) in steps.words.clone().zip(&self.sample.weights[steps.words.clone()]) {
+                    let (bit, weight) =
+                        (u32x16::splat(simd, 1 << (word % BITS)), i32x16::splat(simd, weight));
+                    let start = steps.edges[word % BITS] as Edge * stride + columns.start;
+                    let row = &mut self.prices.cells[start..start + accepts.len()];
+                    for (cells, accepts) in row.chunks_exact_mut(LANES).zip(accepts.chunks_exact(LANES)) {
+                        let old = i32x16::from_slice(simd, cells);
+                        let accepted = (u32x16::from_slice(simd, accepts) & bit).simd_eq(bit);
+                        accepted.select(old + weight, old).store_slice(cells);
                     }
-                    self.readers[usize::from(symbol)] |= 1 << lane;
                 }
             }
-            self.step_back();
         }
+        self.waiting.clear();
+        self.waiting_accepts.clear();
     }
 
     #[inline(always)]
-    fn step_back(&mut self) {
-        let states = self.dfa.states();
-        self.earlier.fill(0);
-        for symbol in self.read.drain(..).map(usize::from) {
-            let readers = std::mem::take(&mut self.readers[symbol]);
-            for (earlier, &target) in self.earlier.iter_mut().zip(&self.columns[symbol * states..][..states])
-            {
-                *earlier |= readers & self.accepts[target as usize];
+    fn step_back<S: Simd>(&mut self, simd: S, words: &[&[Symbol]], back: usize) {
+        for index in words.partition_point(|word| word.len() <= back)..words.len() {
+            let symbol = words[index][words[index].len() - 1 - back];
+            self.readers[usize::from(symbol)][index / BITS] |= 1 << (index % BITS);
+        }
+        self.earlier.fill([0; LANES]);
+        for (symbol, readers) in
+            self.readers.iter_mut().enumerate().filter(|(_, readers)| **readers != [0; LANES])
+        {
+            let readers = u32x16::from_slice(simd, &std::mem::take(readers));
+            for (state, earlier) in self.dfa.state_ids().zip(&mut self.earlier) {
+                let later =
+                    u32x16::from_slice(simd, &self.accepts[self.dfa.step(state, symbol as Symbol) as usize]);
+                (u32x16::from_slice(simd, earlier) | (readers & later)).store_slice(earlier);
             }
         }
         std::mem::swap(&mut self.accepts, &mut self.earlier);

@@ -1,6 +1,6 @@
 use nerode_core::random::{stream, uniform_words};
 
-use super::prices::{Prices, edge};
+use super::prices::edge;
 use super::*;
 
 /// Words labelled by `dfa`, with every `noise`th label flipped.

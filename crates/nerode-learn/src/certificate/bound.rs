@@ -4,6 +4,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::clopper_pearson;
+use crate::Relation;
 
 /// Where a bound's words came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,13 +63,14 @@ pub struct Bound {
 }
 
 impl Bound {
-    pub(super) fn new(words: &str, accepted: Tally, rejected: Tally, delta: f64) -> Self {
+    pub(super) fn new(relation: Relation, words: &str, accepted: Tally, rejected: Tally, delta: f64) -> Self {
         let (samples, errors) = (accepted.samples + rejected.samples, accepted.errors + rejected.errors);
         let bound = clopper_pearson(errors, samples, delta);
+        let claim = if relation == Relation::Equal { "The two differ" } else { "The property is broken" };
         let sentence = match samples {
             0 => format!("Nothing is known about {words}: the budget left no draws."),
             _ => format!(
-                "The two differ on at most {} of {words} (seen: {} of {} that the model accepts, {} of {} that it rejects).",
+                "{claim} on at most {} of {words} (seen: {} of {} that the model accepts, {} of {} that it rejects).",
                 percent(bound),
                 accepted.errors,
                 accepted.samples,

@@ -11,7 +11,7 @@ pub use reserve::{DEFAULT_DRAWS, Reserve};
 use nerode_core::random::RngExt;
 use nerode_core::{CachedOracle, Dfa, OracleError, Stop, WordBatch, confidence, random};
 
-use crate::{Domain, Labelled};
+use crate::{Domain, Labelled, Relation};
 
 /// An interruption costs at most one of this many blocks.
 const BLOCKS: usize = 16;
@@ -101,13 +101,18 @@ impl Draws {
     /// A bound on the error of `dfa` that fails with probability `delta` at most.
     /// `dfa` must have been fixed without a look at these draws.
     pub fn bound(&self, dfa: &Dfa, delta: f64) -> Bound {
+        self.bound_on(Relation::Equal, dfa, delta)
+    }
+
+    /// The same for the words that break `relation`.
+    pub fn bound_on(&self, relation: Relation, dfa: &Dfa, delta: f64) -> Bound {
         let (mut accepted, mut rejected) = (Tally::default(), Tally::default());
         for (word, log_odds) in self.labelled.iter() {
             let tally = if log_odds > 0.0 { &mut accepted } else { &mut rejected };
             tally.samples += 1;
-            tally.errors += u64::from(dfa.accepts(word) != (log_odds > 0.0));
+            tally.errors += u64::from(relation.is_broken(log_odds > 0.0, dfa.accepts(word)));
         }
-        Bound::new(&self.description, accepted, rejected, delta)
+        Bound::new(relation, &self.description, accepted, rejected, delta)
     }
 }
 

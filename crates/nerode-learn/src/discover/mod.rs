@@ -15,13 +15,17 @@ const RARE: f64 = 0.02;
 /// Queries for the search by novelty: where both classes are common, where one is rare, and while one is missing.
 const NOVELTY_QUERIES: [u64; 3] = [1_000, 16_000, 80_000];
 /// Queries for spreading from the finds: where both classes are common, and where one is rare.
-const SPREAD_QUERIES: [u64; 2] = [500, 8_000];
+const SPREAD_QUERIES: [u64; 2] = [4_000, 36_000];
+
+/// The share of the picks of the rare class that are typical words.
+const TYPICAL: f64 = 0.9;
 
 /// The words found of each class.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
     classes: [Labelled; 2],
     rare_class: bool,
+    typical: Labelled,
 }
 
 impl Found {
@@ -35,6 +39,12 @@ impl Found {
         self.rare_class
     }
 
+    /// Words of the rare class, in about the proportions that uniform words would give, repeats kept.
+    /// There are none if the budget was tight.
+    pub fn typical(&self) -> &Labelled {
+        &self.typical
+    }
+
     /// The verdict of every word found, if they all have the same.
     pub fn only_class(&self) -> Option<bool> {
         [false, true]
@@ -42,12 +52,11 @@ impl Found {
             .find(|&class| self.class(!class).is_empty() && !self.class(class).is_empty())
     }
 
-    /// A word of this class. Of two it takes the surer: the least sure finds are often the model's bugs.
+    /// A word of this class: mostly a typical one, and sometimes any find.
     pub fn pick(&self, rng: &mut Rng, accepted: bool) -> Option<&[Symbol]> {
-        let class = self.class(accepted);
-        let rivals = (0..2).filter(|_| !class.is_empty()).map(|_| rng.random_range(0..class.len()));
-        let sureness = |index: usize| class.log_odds()[index].abs();
-        rivals.max_by(|&a, &b| sureness(a).total_cmp(&sureness(b))).map(|index| &class.words()[index])
+        let typical = accepted == self.rare_class && !self.typical.is_empty() && rng.random_bool(TYPICAL);
+        let words = if typical { self.typical.words() } else { self.class(accepted).words() };
+        (!words.is_empty()).then(|| &words[rng.random_range(0..words.len())])
     }
 
     fn add<'a>(&mut self, domain: &Domain, words: impl Iterator<Item = (&'a [Symbol], f32)>) {
@@ -90,7 +99,8 @@ pub fn discover(
         })?;
         take_in(&mut found, oracle);
         let seeds = found.class(found.rare_class);
-        oracle.with_share(share / 3.0, SPREAD_QUERIES[effort], |o| spread::spread(o, domain, seeds, rng))?;
+        found.typical = oracle
+            .with_share(share / 3.0, SPREAD_QUERIES[effort], |o| spread::spread(o, domain, seeds, rng))?;
         take_in(&mut found, oracle);
     }
     Ok(found)

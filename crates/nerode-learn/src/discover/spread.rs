@@ -1,67 +1,160 @@
-//! From a few words of a rare class to many, and to those that the model is surest of.
+//! From a few words of a rare class to typical ones. The first finds are often the model's bugs, and it
+//! can be as sure of those as of anything; what sets its real language apart is that it is large.
+//!
+//! Metropolis chains walk within the class. Each proposal is as likely as its reverse under the uniform
+//! distribution, so they tend to that distribution given the class. They seldom cross from one family
+//! of words to another, so between walks they are dealt out anew, by the families' estimated sizes.
 
 use std::collections::BTreeMap;
 
-use nerode_core::random::{IndexedRandom, Rng, RngExt};
-use nerode_core::{CachedOracle, OracleError, Symbol, WordBatch};
+use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
+use nerode_core::{AskError, CachedOracle, OracleError, Symbol, WordBatch};
 
 use crate::{Domain, Labelled};
 
-const GENERATION: usize = 250;
-const MAX_GENERATIONS: usize = 64;
-/// A parent is the surest of this many words of its length.
-const RIVALS: usize = 3;
+const STEPS: usize = 40;
+/// The power of a family's size to which its chains are proportional after each walk. The first
+/// deal is mild, since a small family may lie next to a large one.
+const DEALS: [f64; 2] = [0.3, 1.0];
+const FEWEST_CHAINS: usize = 8;
+const LONGEST_STRETCH: usize = 5;
+/// The other symbols that are tried at each position of a word, to size its family.
+const SUBSTITUTES: usize = 12;
 
-/// The words of the class by length, so that the sure words of one length cannot crowd out another.
-#[derive(Default)]
-struct Population {
-    words: Labelled,
-    by_length: BTreeMap<usize, Vec<usize>>,
-}
+type Chain = (Vec<Symbol>, f32);
 
-impl Population {
-    fn add(&mut self, word: &[Symbol], log_odds: f32) {
-        self.by_length.entry(word.len()).or_default().push(self.words.len());
-        self.words.push(word, log_odds);
-    }
-
-    /// Half the parents come from the better of two lengths.
-    fn parent(&self, rng: &mut Rng) -> &[Symbol] {
-        let mut rivals = Vec::new();
-        for _ in 0..rng.random_range(1..=2) {
-            let peers = self.by_length.values().nth(rng.random_range(0..self.by_length.len()));
-            rivals.extend((0..RIVALS).filter_map(|_| peers?.choose(rng).copied()));
-        }
-        let sureness = |index: usize| self.words.log_odds()[index].abs();
-        let surest = rivals.into_iter().max_by(|&a, &b| sureness(a).total_cmp(&sureness(b)));
-        &self.words.words()[surest.expect("the population has a word")]
-    }
-}
-
-/// Asks about edits and splices of `seeds`, which share a class, and of those that keep it.
+/// The words of the last walk from `seeds`, which share a class. `oracle` must have a cap.
 pub fn spread(
     oracle: &mut CachedOracle<'_>,
     domain: &Domain,
     seeds: &Labelled,
     rng: &mut Rng,
-) -> Result<(), OracleError> {
-    let Some(class) = seeds.log_odds().first().map(|&log_odds| log_odds > 0.0) else { return Ok(()) };
-    let mut population = Population::default();
-    seeds.iter().for_each(|(word, log_odds)| population.add(word, log_odds));
-    for _ in 0..MAX_GENERATIONS {
-        let (mut children, known) = (WordBatch::new(), oracle.history().1.len());
-        for _ in 0..GENERATION.min(oracle.affordable()) {
-            let parents = [population.parent(rng), population.parent(rng)];
-            children.push_with(|out| match rng.random_range(0..5) {
-                0 => domain.splice(rng, parents, false, out),
-                // With itself, a word loses or repeats a stretch.
-                1 => domain.splice(rng, [parents[0]; 2], false, out),
-                _ => domain.edit(rng, parents[0], out),
-            });
+) -> Result<Labelled, OracleError> {
+    let sizing = domain.longest() * 2 / 3 * SUBSTITUTES.min(domain.symbols - 1);
+    let count = FEWEST_CHAINS.max(oracle.affordable() / (STEPS + DEALS.len() * (STEPS + sizing)));
+    let seeds: Vec<Chain> = seeds.iter().map(|(word, log_odds)| (word.to_vec(), log_odds)).collect();
+    let mut chains = deal(&seeds, &vec![0.0; seeds.len()], 0.0, count, rng);
+    let mut typical = Labelled::default();
+    let mut run = || {
+        for power in DEALS {
+            walk(oracle, domain, &mut chains, rng)?;
+            chains = deal(&chains, &family_sizes(oracle, domain, &chains, rng)?, power, count, rng);
         }
-        Labelled::ask_some(oracle, children)?;
-        let kept = Labelled::history(oracle, known).filter(|&(_, log_odds)| (log_odds > 0.0) == class);
-        kept.for_each(|(word, log_odds)| population.add(word, log_odds));
+        typical = walk(oracle, domain, &mut chains, rng)?;
+        Ok(())
+    };
+    run().or_else(|error: AskError| error.into_stop().map(drop)).map(|()| typical)
+}
+
+/// Advances the chains, and returns the words at which they stood.
+fn walk(
+    oracle: &mut CachedOracle<'_>,
+    domain: &Domain,
+    chains: &mut [Chain],
+    rng: &mut Rng,
+) -> Result<Labelled, AskError> {
+    let (mut visited, mut proposals) = (Labelled::default(), WordBatch::new());
+    for _ in 0..STEPS {
+        oracle.budget().report("discovering", oracle.queries(), None, "queries");
+        proposals.clear();
+        chains.iter().for_each(|(word, _)| proposals.push_with(|out| propose(domain, word, rng, out)));
+        for ((chain, word), log_odds) in chains.iter_mut().zip(proposals.iter()).zip(oracle.ask(&proposals)?)
+        {
+            if (log_odds > 0.0) == (chain.1 > 0.0) {
+                *chain = (word.to_vec(), log_odds);
+            }
+            visited.push(&chain.0, chain.1);
+        }
     }
-    Ok(())
+    Ok(visited)
+}
+
+/// For each chain, the logarithm of the share of the words of its length that are of its family:
+/// the product, over its positions, of the share of the symbols that keep its class there.
+fn family_sizes(
+    oracle: &mut CachedOracle<'_>,
+    domain: &Domain,
+    chains: &[Chain],
+    rng: &mut Rng,
+) -> Result<Vec<f64>, AskError> {
+    let (symbols, others) = (domain.symbols, domain.symbols - 1);
+    let tried = SUBSTITUTES.min(others);
+    let mut words = WordBatch::new();
+    for (word, at) in chains.iter().flat_map(|(word, _)| (0..word.len()).map(move |at| (word, at))) {
+        let offset = rng.random_range(0..symbols);
+        for pick in 0..tried {
+            let other = (usize::from(word[at]) + 1 + (offset + pick * others / tried) % others) % symbols;
+            words.push_joined(&[&word[..at], &[other as Symbol], &word[at + 1..]]);
+        }
+    }
+    let mut answers = oracle.ask(&words)?.into_iter();
+    let mut share = |class: bool| {
+        let kept = answers.by_ref().take(tried).filter(|&log_odds| (log_odds > 0.0) == class).count();
+        (1.0 + (kept * others) as f64 / tried.max(1) as f64) / symbols as f64
+    };
+    Ok(chains.iter().map(|(word, log_odds)| word.iter().map(|_| share(*log_odds > 0.0).ln()).sum()).collect())
+}
+
+/// `count` chains, in proportion to a `power` of their sizes. A length weighs as its largest family,
+/// however many chains are stuck there.
+fn deal(chains: &[Chain], sizes: &[f64], power: f64, count: usize, rng: &mut Rng) -> Vec<Chain> {
+    let largest = sizes.iter().copied().fold(f64::MIN, f64::max);
+    let weights: Vec<f64> = sizes.iter().map(|size| ((size - largest) * power).exp().max(1e-100)).collect();
+    let mut lengths = BTreeMap::new();
+    for ((word, _), &weight) in chains.iter().zip(&weights) {
+        let (most, sum) = lengths.entry(word.len()).or_insert((0.0, 0.0));
+        (*most, *sum) = (weight.max(*most), *sum + weight);
+    }
+    let share = |(chain, weight): (&Chain, f64)| {
+        let (most, sum) = lengths[&chain.0.len()];
+        most * weight / sum
+    };
+    let shared: Vec<_> = chains.iter().zip(chains.iter().zip(weights).map(share)).collect();
+    let dealt = shared.choose_weighted_iter(rng, |&(_, share)| share).into_iter().flatten();
+    dealt.take(count).map(|&(chain, _)| chain.clone()).collect()
+}
+
+/// Replaces a stretch by uniform symbols. The reverse move has the same lengths, swapped, and as many
+/// places to choose from.
+fn propose(domain: &Domain, word: &[Symbol], rng: &mut Rng, out: &mut Vec<Symbol>) {
+    let stretch = rng.random_range(1..=LONGEST_STRETCH);
+    let (removed, added) = match rng.random_range(0..8) {
+        0 | 1 => (stretch, 0),
+        2 | 3 => (0, stretch),
+        4 => (stretch, rng.random_range(1..=LONGEST_STRETCH)),
+        _ => (1, 1),
+    };
+    if removed > word.len() || !domain.lengths.contains(&(word.len() - removed + added)) {
+        return out.extend_from_slice(word);
+    }
+    // Half the moves are at an end, where a stray prefix or suffix sits.
+    let last = word.len() - removed;
+    let at = [0, last, rng.random_range(0..=last)]
+        [rng.random_range(0..if removed == added { 12 } else { 4 }).min(2)];
+    out.extend_from_slice(&word[..at]);
+    random::word(rng, domain.symbols, added, out);
+    out.extend_from_slice(&word[at + removed..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use nerode_core::{Budget, EmptyWord, FnOracle};
+
+    use super::*;
+
+    #[test]
+    fn chains_leave_a_narrow_bug_for_the_wide_language() {
+        let is_typical = |word: &[Symbol]| matches!(word, [0..5, 0..5, 0..5, 7, 8]);
+        let mut model = FnOracle(|word: &[Symbol]| match word {
+            [9, 9, 1, 2, 3, 7, 8] => 20.0,
+            _ if is_typical(word) => 1.0,
+            _ => -1.0,
+        });
+        let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        oracle.limit(&Budget::default(), 20_000);
+        let seeds = Labelled::from_iter([(&[9, 9, 1, 2, 3, 7, 8][..], 20.0)]);
+        let words =
+            spread(&mut oracle, &Domain::new(10, 1..=9), &seeds, &mut random::stream(0, "test")).unwrap();
+        assert!(words.words().iter().filter(|word| is_typical(word)).count() > words.len() * 2 / 3);
+    }
 }

@@ -53,7 +53,8 @@ fn merge_beyond(dfa: &Dfa, longest: usize) -> Dfa {
     if 2 * dfa.states() <= longest {
         return dfa.clone();
     }
-    let depths: Vec<usize> = dfa.shortest_words().iter().flatten().map(Vec::len).collect();
+    let paths = dfa.paths();
+    let depths: Vec<usize> = dfa.state_ids().map(|state| paths.word(state).len()).collect();
     let own_or_initial =
         |state: StateId| if depths[state as usize] <= longest { state } else { Dfa::INITIAL };
     let mut targets: Vec<StateId> = dfa.state_ids().map(own_or_initial).collect();

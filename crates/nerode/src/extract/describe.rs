@@ -2,7 +2,7 @@
 
 use nerode_core::{Alphabet, Dfa, Stop, probability, random};
 use nerode_identify::Fit;
-use nerode_learn::{Cause, Distribution, Domain, Draws, Labelled, Witnesses, percent};
+use nerode_learn::{Distribution, Domain, Draws, Labelled, Relation, Witnesses, percent};
 
 use super::{Exception, Extraction, FrontierPoint, Job, LongerWords, Method, Outcome, StateSummary};
 use crate::Result;
@@ -51,6 +51,7 @@ pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction>
         frontier: frontier(&job, &outcome.frontier, dfa),
         exceptions,
         longer_words,
+        proof: outcome.proof,
         model_accuracy,
         warnings: job.warnings,
     })
@@ -86,11 +87,9 @@ fn states(alphabet: &Alphabet, dfa: &Dfa, draws: &[Draws]) -> Vec<StateSummary> 
     let typical =
         [Distribution::Words, Distribution::Balanced, Distribution::Uniform].into_iter().find_map(of);
     let traffic = dfa.traffic(typical.iter().flat_map(|draws| draws.labelled().words().iter()));
-    let summary = |(word, traffic): (Option<Vec<_>>, f64)| StateSummary {
-        word: alphabet.spell(&word.unwrap_or_default()),
-        traffic,
-    };
-    dfa.shortest_words().into_iter().zip(traffic).map(summary).collect()
+    let paths = dfa.paths();
+    let summary = |(state, traffic)| StateSummary { word: alphabet.spell(&paths.word(state)), traffic };
+    dfa.state_ids().zip(traffic).map(summary).collect()
 }
 
 fn frontier(job: &Job<'_>, fits: &[Fit], chosen: &Dfa) -> Vec<FrontierPoint> {
@@ -128,7 +127,7 @@ fn longer_words(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<LongerWords>> {
 }
 
 fn exceptions(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<Exception>> {
-    let mut witnesses = Witnesses::new(dfa, false);
+    let mut witnesses = Witnesses::new(dfa, Relation::Equal);
     witnesses.shorten(&mut job.oracle, MAX_CAUSES)?;
     let mut exceptions = Vec::new();
     for difference in witnesses.first(MAX_CAUSES) {
@@ -137,18 +136,9 @@ fn exceptions(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<Exception>> {
         exceptions.extend(words.into_iter().map(|(word, log_odds)| Exception {
             word: job.model.alphabet().spell(&word),
             probability: probability(log_odds),
-            cause: explain(dfa, difference.cause),
+            cause: difference.cause.explain(dfa, "the model"),
             count: difference.count,
         }));
     }
     Ok(exceptions)
-}
-
-fn explain(dfa: &Dfa, Cause { model_accepts, from, to }: Cause) -> String {
-    let verdict = if model_accepts { "accepts" } else { "rejects" };
-    match from {
-        _ if from == to => format!("the model {verdict} words that stay in state {to}"),
-        _ if dfa.is_sink(to) => format!("the model accepts words that fall from state {from} into the sink"),
-        _ => format!("the model {verdict} words that end in state {to}, coming from {from}"),
-    }
 }

@@ -1,14 +1,12 @@
 //! From a model to a small automaton, its exceptions, and a bound on its error.
 
 mod certify;
-mod choose;
 mod describe;
 mod options;
 mod pac;
 mod recipe;
 mod result;
 mod summary;
-mod training;
 mod user_words;
 
 use nerode_core::{Automaton, Budget, CachedOracle, Dfa, Stop};
@@ -18,7 +16,7 @@ use nerode_learn::{Domain, Draws, Guarantee, Reserve};
 
 pub use self::options::{ExtractOptions, Method};
 pub use self::pac::{LearnerKind, PacOptions, SamplerKind, ScoreKind, TeacherKind, learn_pac};
-pub use self::result::{Exception, Extraction, FrontierPoint, LongerWords, StateSummary};
+pub use self::result::{Exception, Extraction, FrontierPoint, LongerWords, Proof, StateSummary};
 use self::user_words::UserWords;
 use crate::{Model, Result};
 
@@ -77,6 +75,7 @@ struct Outcome {
     frontier: Vec<Fit>,
     hypotheses: Option<usize>,
     only_class: Option<bool>,
+    proof: Option<Proof>,
 }
 
 /// A DFA with its bounds, and the draws behind them.

@@ -35,6 +35,9 @@ pub struct ExtractOptions {
     /// A hard cap on the states. Without --epsilon, the most accurate automaton under it is returned.
     #[arg(long, value_name = "N")]
     pub max_states: Option<usize>,
+    /// Try to prove that no smaller automaton does as well on the sample; for a minute, if there is no --time-limit.
+    #[arg(long)]
+    pub prove: bool,
     /// Which words, and how many.
     #[command(flatten)]
     #[serde(flatten)]
@@ -56,6 +59,7 @@ impl Default for ExtractOptions {
             epsilon: None,
             delta: crate::DEFAULT_DELTA,
             max_states: None,
+            prove: false,
             questions: QuestionOptions::default(),
             pac: PacOptions::default(),
             run: RunOptions::default(),
@@ -70,6 +74,10 @@ impl ExtractOptions {
         require_probability("--delta", self.delta)?;
         require(self.max_states != Some(0), "--max-states must be at least 1")?;
         self.pac.check(self.method)?;
+        require(
+            !self.prove || self.method == Method::Shrink,
+            "--prove needs the default method's sample; drop --method",
+        )?;
         self.questions.check()
     }
 

@@ -42,10 +42,24 @@ pub struct Extraction {
     pub exceptions: Vec<Exception>,
     /// The agreement on words of about two and four times the length. It is measured, not bounded.
     pub longer_words: Vec<LongerWords>,
+    /// What `--prove` showed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
     /// The share of the labels in the user's words that the model agrees with.
     pub model_accuracy: Option<f64>,
     /// What the user should know before they trust the result.
     pub warnings: Vec<String>,
+}
+
+/// What exact search proved about the sample on which the automaton was shrunk. It is not about the model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    /// Whether no smaller automaton does as well on the sample.
+    pub optimal: bool,
+    /// Fewer states than this are proved to do worse.
+    pub lower_bound: usize,
+    /// The rows of the sample.
+    pub sample_words: usize,
 }
 
 /// A state, for people.

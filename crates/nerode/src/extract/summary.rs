@@ -30,6 +30,21 @@ impl fmt::Display for Extraction {
         }
         self.write_exceptions(f)?;
         self.write_frontier(f)?;
+        match &self.proof {
+            Some(proof) if proof.optimal => {
+                writeln!(
+                    f,
+                    "Proved: no smaller automaton does as well on the sample of {} words.",
+                    proof.sample_words
+                )?;
+            }
+            Some(proof) => writeln!(
+                f,
+                "Not proved smallest: doing as well on the sample takes at least {} states.",
+                proof.lower_bound
+            )?,
+            None => {}
+        }
         if let Some(accuracy) = self.model_accuracy {
             writeln!(f, "The model agrees with {:.1}% of your labels.", accuracy * 100.0)?;
         }

@@ -30,6 +30,7 @@ pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
         frontier: Vec::new(),
         hypotheses: Some(learned.hypotheses),
         only_class: None,
+        proof: None,
     })
 }
 

@@ -3,8 +3,8 @@
 use nerode_identify::Fit;
 use nerode_learn::{DEFAULT_DRAWS, clopper_pearson};
 
-use super::ExtractOptions;
 use super::training::Training;
+use crate::ExtractOptions;
 
 /// A state must remove about this share of the weight.
 const STATE_PRICE: f64 = 0.001;
@@ -40,7 +40,7 @@ pub(super) fn candidates<'f>(
 }
 
 /// Whether the errors of `fit` on the sample would certify `epsilon`, were they found on fresh draws.
-pub(super) fn promises(fit: &Fit, training: &Training, epsilon: f64, delta: f64) -> bool {
+fn promises(fit: &Fit, training: &Training, epsilon: f64, delta: f64) -> bool {
     fit.error <= 4.0 * epsilon
         && training.estimators().iter().map(|part| part.error(&fit.dfa)).all(|error| {
             let errors = (error * DEFAULT_DRAWS as f64) as u64;

@@ -1,0 +1,125 @@
+//! `compare` and `verify`, which share all but the question.
+
+use std::path::{Path, PathBuf};
+
+use nerode::formats::{is_automaton, read_automata, read_automaton};
+use nerode::{Alphabet, CompareOptions, Side, Verdict};
+
+use crate::console::Console;
+use crate::model_args::ModelArgs;
+use crate::outputs::ReportArgs;
+use crate::words_args::WordsArgs;
+use crate::{Exit, Failure};
+
+/// Find the words on which two models, automata or patterns differ.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits with 0 if no difference was found, 1 if one was, and 3 if the search was cut short.\n\n\
+    Example:\n  nerode compare examples/models/tomita3-lstm16-undertrained.onnx examples/languages/tomita3.json --alphabet 0,1"
+)]
+pub struct CompareArgs {
+    /// An ONNX file, an automaton's file, or re:PATTERN.
+    #[arg(value_name = "A")]
+    first: PathBuf,
+    /// Another. With --command leave it out: the program is then the first side, and the automaton A the second.
+    #[arg(value_name = "B")]
+    second: Option<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// Find the words that a model accepts and a property does not allow.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits with 0 if no violation was found, 1 if one was, and 3 if the search was cut short.\n\n\
+    Example:\n  nerode verify examples/models/tomita3-lstm32.onnx --alphabet 0,1 --property 're:.*0'"
+)]
+pub struct VerifyArgs {
+    /// An ONNX file, or an automaton; leave it out with --command.
+    #[arg(value_name = "MODEL")]
+    path: Option<PathBuf>,
+    /// The words that the model may accept: an automaton's file, or re:PATTERN.
+    #[arg(long, value_name = "AUTOMATON")]
+    property: PathBuf,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(clap::Args)]
+struct Shared {
+    #[command(flatten)]
+    words: WordsArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    options: CompareOptions,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+impl CompareArgs {
+    pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        match &self.second {
+            Some(second) => self.shared.run(Some(&self.first), second, false, console),
+            None => self.shared.run(None, &self.first, false, console),
+        }
+    }
+}
+
+impl VerifyArgs {
+    pub fn run(self, console: &Console) -> Result<Exit, Failure> {
+        self.shared.run(self.path.as_deref(), &self.property, true, console)
+    }
+}
+
+impl Shared {
+    /// Without `first`, that side is the program of --command.
+    fn run(
+        &self,
+        first: Option<&Path>,
+        second: &Path,
+        verify: bool,
+        console: &Console,
+    ) -> Result<Exit, Failure> {
+        let outputs = self.report.check(&[first, Some(second), self.words.path()], &self.model)?;
+        let budget = self.options.run.limited(&console.budget())?;
+        let sources = [first, Some(second)];
+        let is_model = [!first.is_some_and(is_automaton), !verify && !is_automaton(second)];
+        let mut models = [None, None];
+        for side in (0..2).filter(|&side| is_model[side]) {
+            models[side] = Some(self.model.load(sources[side], &budget, console)?);
+        }
+        let loaded: Vec<_> = models.iter().flatten().collect();
+        let automata = match (loaded.first(), first) {
+            (None, Some(first)) => {
+                let alphabet = self.model.options.alphabet.as_ref().map(Alphabet::new).transpose()?;
+                read_automata([first, second], alphabet.as_ref())?.map(Some)
+            }
+            (model, _) => {
+                let source = |side: usize| sources[side].filter(|_| !is_model[side]);
+                let read = |side| {
+                    source(side).map(|path| read_automaton(path, model.map(|m| m.alphabet()))).transpose()
+                };
+                [read(0)?, read(1)?]
+            }
+        };
+        let [a, b] = [0, 1].map(|side| {
+            let model = models[side].as_ref().map(Side::Model);
+            model.or(automata[side].as_ref().map(Side::Automaton)).expect("a side is one or the other")
+        });
+        let words = loaded.first().map(|model| self.words.read(model)).transpose()?.flatten();
+        let result = match b {
+            Side::Automaton(property) if verify => {
+                nerode::verify(a, property, words.as_ref(), &self.options, &budget)
+            }
+            _ => nerode::compare(a, b, words.as_ref(), &self.options, &budget),
+        }?;
+        console.result(&result)?;
+        let _ = outputs;
+        Ok(match result.verdict {
+            Verdict::Proved | Verdict::NoWitness => Exit::Done,
+            Verdict::Violated => Exit::Differs,
+            Verdict::Inconclusive => Exit::Inconclusive,
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! `--words`: the user's own data.
+
+use std::path::{Path, PathBuf};
+
+use nerode::Model;
+use nerode::formats::{Error, SymbolMode, WordList, read_word_list};
+
+#[derive(clap::Args)]
+pub struct WordsArgs {
+    /// Your own words, with or without labels, to guide the search.
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    /// How a word in that file is split into symbols.
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    symbols: SymbolMode,
+}
+
+impl WordsArgs {
+    pub fn path(&self) -> Option<&Path> {
+        self.words.as_deref()
+    }
+
+    pub fn read(&self, model: &Model) -> Result<Option<WordList>, Error> {
+        self.path().map(|path| read_word_list(path, model.alphabet(), self.symbols)).transpose()
+    }
+}

@@ -1,0 +1,140 @@
+//! Making a DFA's "yes" believable. A sample says nothing of the words that it never visits, so one
+//! transition that gains a word or two can make most of what a DFA accepts wrong. Its own walks show that.
+
+use nerode_core::random::Rng;
+use nerode_core::{CachedOracle, Dfa, OracleError, StateId, Symbol, WeightedSample};
+
+use crate::{Domain, Labelled};
+
+const WALKS: usize = 300;
+const MAX_ROUNDS: usize = 40;
+
+/// A DFA, and how far its "yes" can be believed.
+#[derive(Clone, Debug)]
+pub struct Pruned {
+    /// The minimal DFA.
+    pub dfa: Dfa,
+    /// The share of the sample's weight that it gets wrong.
+    pub error: f64,
+    /// The share of its walks that the model firmly rejects; 0 if the budget allowed none.
+    pub false_claims: f64,
+}
+
+/// What false claims are, and what they cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Pruning {
+    /// The log-odds up to which a rejection is firm. A mild one is noise, which no cut mends.
+    pub firm: f32,
+    /// The share of false claims that is let be.
+    pub tolerated: f64,
+    /// The error that it is worth to end all false claims.
+    pub price: f64,
+}
+
+impl Pruning {
+    /// Sends transitions of `dfa` to the sink, while that is worth its error on `sample`.
+    pub fn prune(
+        &self,
+        oracle: &mut CachedOracle<'_>,
+        domain: &Domain,
+        dfa: &Dfa,
+        sample: &WeightedSample,
+        rng: &mut Rng,
+    ) -> Result<Pruned, OracleError> {
+        let total = sample.total_weight().max(f64::MIN_POSITIVE);
+        let accepted =
+            sample.iter().filter(|(word, _)| dfa.accepts(word)).map(|(word, weight)| (word, weight / total));
+        let mut pruner =
+            Pruner { dfa: dfa.clone(), accepted: accepted.collect(), error: sample.distance(dfa) };
+        let cost = |pruned: &Pruned| pruned.error + self.price * pruned.false_claims;
+        let mut best: Option<Pruned> = None;
+        for round in 0..MAX_ROUNDS {
+            let walks = domain.walker(&pruner.dfa).map(|walker| walker.walks(rng, WALKS)).unwrap_or_default();
+            let (planned, claims) = (walks.len(), Labelled::ask_some(oracle, walks)?);
+            let share = 1.0 / claims.len() as f64;
+            let wrong: Vec<_> =
+                claims.iter().filter(|claim| claim.1 <= self.firm).map(|(word, _)| (word, share)).collect();
+            let false_claims = wrong.len() as f64 / claims.len().max(1) as f64;
+            let current = Pruned { dfa: pruner.dfa.minimized(), error: pruner.error.max(0.0), false_claims };
+            let (best, measured) = (best.get_or_insert_with(|| current.clone()), claims.len() == planned);
+            if measured && cost(&current) < cost(best) {
+                *best = current;
+            }
+            let tolerable = round == 0 && false_claims <= self.tolerated;
+            if !measured || tolerable || !pruner.cut(wrong, self.price) || pruner.error >= cost(best) {
+                break;
+            }
+        }
+        Ok(best.expect("there is a round"))
+    }
+}
+
+struct Pruner<'s> {
+    dfa: Dfa,
+    /// The words of the sample that `dfa` accepts, with their signed shares of its weight.
+    accepted: Vec<(&'s [Symbol], f64)>,
+    error: f64,
+}
+
+impl Pruner<'_> {
+    /// Cuts the transitions that end the most false claims for what they lose, until half of those
+    /// are gone; the rest take new walks. It says whether it cut any.
+    fn cut(&mut self, mut wrong: Vec<(&[Symbol], f64)>, price: f64) -> bool {
+        let before = wrong.len();
+        while wrong.len() > before / 2 {
+            let (lost, saved) = (self.through(&self.accepted), self.through(&wrong));
+            let ratio = |edge: usize| saved[edge] / (lost[edge].max(0.0) + price / WALKS as f64);
+            let worthwhile =
+                (0..saved.len()).filter(|&edge| saved[edge] > 0.0 && lost[edge] < price * saved[edge]);
+            let Some(edge) = worthwhile.max_by(|&a, &b| ratio(a).total_cmp(&ratio(b))) else { break };
+            let sink = self.dfa.state_ids().find(|&state| self.dfa.is_sink(state));
+            let (sink, symbols) = (sink.unwrap_or_else(|| self.dfa.add_state(false)), self.dfa.symbols());
+            self.dfa.set_step((edge / symbols) as StateId, (edge % symbols) as Symbol, sink);
+            self.error += lost[edge];
+            self.accepted.retain(|(word, _)| self.dfa.accepts(word));
+            wrong.retain(|(word, _)| self.dfa.accepts(word));
+        }
+        wrong.len() < before
+    }
+
+    /// For each transition, the weight of the words that take it.
+    fn through(&self, words: &[(&[Symbol], f64)]) -> Vec<f64> {
+        let edges = self.dfa.states() * self.dfa.symbols();
+        let (mut weights, mut last_word) = (vec![0.0; edges], vec![usize::MAX; edges]);
+        for (index, &(word, weight)) in words.iter().enumerate() {
+            word.iter().fold(Dfa::INITIAL, |state, &symbol| {
+                let edge = state as usize * self.dfa.symbols() + usize::from(symbol);
+                if std::mem::replace(&mut last_word[edge], index) != index {
+                    weights[edge] += weight;
+                }
+                self.dfa.step(state, symbol)
+            });
+        }
+        weights
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nerode_core::random::stream;
+    use nerode_core::{Budget, EmptyWord, FnOracle};
+
+    use super::*;
+
+    #[test]
+    fn a_loop_that_gains_one_odd_word_is_cut() {
+        let odd = [1, 0, 0, 2];
+        let mut model = FnOracle(|word: &[Symbol]| if word == [0, 2] || word == odd { 1.0 } else { -1.0 });
+        let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
+        // (1 | 0)* 0 2
+        let loose = Dfa::new(3, 0, vec![1, 0, 3, 1, 0, 2, 3, 3, 3, 3, 3, 3], vec![false, false, true, false])
+            .unwrap();
+        let sample = WeightedSample::from_iter([(&[0, 2][..], 0.5), (&odd, 0.001), (&[2], -0.5)]);
+        let pruning = Pruning { firm: 0.0, tolerated: 0.0, price: 0.05 };
+        let pruned = pruning
+            .prune(&mut oracle, &Domain::new(3, 1..=8), &loose, &sample, &mut stream(0, "test"))
+            .unwrap();
+        assert!(pruned.dfa.accepts(&[0, 2]) && pruned.false_claims == 0.0);
+        assert!((pruned.error - sample.distance(&pruned.dfa)).abs() < 1e-12);
+    }
+}

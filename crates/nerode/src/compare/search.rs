@@ -1,0 +1,151 @@
+//! A model against an automaton: search for witnesses, then bound what the search may have missed.
+
+use nerode_core::random::{self, Rng};
+use nerode_core::{Automaton, Budget, CachedOracle, Dfa, Stop, WordBatch, probability};
+use nerode_learn::{
+    Balanced, DEFAULT_DRAWS, Difference, Distribution, Domain, Draws, Explorer, Found, Guarantee, Labelled,
+    Relation, Reserve, Witnesses, discover,
+};
+
+use super::result::Searched;
+use super::{Comparison, MAX_CAUSES, Question, Witness};
+use crate::{Model, Result};
+
+/// All the shortest words are tried, up to this many.
+const SHORT_WORDS: usize = 20_000;
+/// The words tried around an automaton.
+const NEARBY_WORDS: usize = 6000;
+/// The model's hypothesis gets this many more states than twice the automaton's, up to the cap.
+const EXTRA_STATES: usize = 100;
+const MAX_STATES: usize = 2000;
+const MAX_QUERIES_A_PHASE: u64 = 500_000;
+const BOUNDS: usize = 3;
+
+pub(super) fn compare(
+    question: Question<'_>,
+    model: &Model,
+    automaton: Automaton,
+    budget: &Budget,
+) -> Result<Comparison> {
+    let dfa = automaton.dfa();
+    if question.relation == Relation::Within && dfa.complement().shortest_accepted().is_none() {
+        return Ok(Comparison::new(question, automaton, Vec::new(), None));
+    }
+    let mut oracle = model.oracle(budget)?;
+    let mut oracle = question.options.questions.open(&mut *oracle, budget)?;
+    let seeds = question.words.map(|list| list.words.clone()).unwrap_or_default();
+    let domain = domain(question, model, &oracle, dfa)?;
+    let (differences, searched) =
+        search(question, &mut oracle, domain, dfa, seeds, question.options.questions.max_queries)?;
+    let witnesses =
+        differences.into_iter().map(|Difference { cause, shortest: (word, log_odds), .. }| Witness {
+            word: model.alphabet().spell(&word),
+            probabilities: [probability(log_odds), if cause.model_accepts { 0.0 } else { 1.0 }],
+            cause: cause.explain(dfa, "the model"),
+        });
+    Ok(Comparison::new(question, automaton.clone(), witnesses.collect(), Some(searched)))
+}
+
+/// Where the user names no length, it covers their words, and a word to every state of `dfa`.
+pub(super) fn domain(
+    question: Question<'_>,
+    model: &Model,
+    oracle: &CachedOracle<'_>,
+    dfa: &Dfa,
+) -> Result<Domain> {
+    let (options, paths) = (&question.options.questions, dfa.paths());
+    let depth = paths.states().last().map_or(0, |&deepest| paths.word(deepest).len());
+    let usual = options.domain(model, oracle, None)?.longest();
+    let longest = usual.max(depth + depth / 4).max(question.words.map_or(0, |list| list.words.longest()));
+    options.domain(model, oracle, Some(longest))
+}
+
+/// The kinds of word on which `oracle` and `dfa` break the relation.
+pub(super) fn search(
+    question: Question<'_>,
+    oracle: &mut CachedOracle<'_>,
+    domain: Domain,
+    dfa: &Dfa,
+    seeds: WordBatch,
+    max_queries: Option<u64>,
+) -> Result<(Vec<Difference>, Searched)> {
+    let (options, budget) = (question.options, oracle.budget().clone());
+    let rng = &mut random::stream(options.run.seed, "compare");
+    let reserve = Reserve::set_aside(oracle, &budget, max_queries, BOUNDS, None, options.delta);
+    let mut known = ask(oracle, 0.2, seeds)?;
+    known.extend(ask(oracle, 0.2, around(&domain, &Found::default(), dfa, rng))?.iter());
+    ask(oracle, 0.2, domain.shortest(SHORT_WORDS))?;
+    let states = MAX_STATES.min(2 * dfa.states() + EXTRA_STATES);
+    let (found, hypothesis) = explore(oracle, &domain, &known, states, rng)?;
+    if let Ok(difference) = hypothesis.product(dfa, |model, dfa| question.relation.is_broken(model, dfa)) {
+        ask(oracle, 0.5, around(&domain, &found, &difference.minimized(), rng))?;
+    }
+    let mut witnesses = Witnesses::new(dfa, question.relation);
+    witnesses.shorten(oracle, MAX_CAUSES)?;
+    let cut = oracle.budget().check().err();
+
+    let balanced = Balanced::new(&domain, &found, dfa, rng);
+    let draws = draw(oracle, &reserve, &domain, &balanced, dfa, question)?;
+    witnesses.shorten(oracle, MAX_CAUSES)?;
+    // The phases make do with a tight budget, so it is the draws that show that it was one.
+    let tight = if max_queries.is_some() && oracle.queries_left() < DEFAULT_DRAWS as u64 {
+        Stop::MaxQueries
+    } else {
+        Stop::TimeLimit
+    };
+    let cut = cut.or(draws.iter().any(|draws| draws.labelled().len() < DEFAULT_DRAWS).then_some(tight));
+    let delta = options.delta / draws.len() as f64;
+    let bounds =
+        draws.iter().map(|draws| (draws.distribution(), draws.bound_on(question.relation, dfa, delta)));
+    let guarantee = Guarantee { delta: options.delta, bounds: bounds.collect() };
+    let cut = cut.map(|stop| if budget.canceller().is_cancelled() { Stop::Interrupted } else { stop });
+    Ok((witnesses.first(MAX_CAUSES), Searched { domain, guarantee, queries: oracle.queries(), cut }))
+}
+
+/// Discovers both classes, and learns a hypothesis of up to `states` states, from `known` on.
+pub(super) fn explore(
+    oracle: &mut CachedOracle<'_>,
+    domain: &Domain,
+    known: &Labelled,
+    states: usize,
+    rng: &mut Rng,
+) -> Result<(Found, Dfa)> {
+    let found = discover(oracle, domain, 0.35, rng)?;
+    let mut explorer = Explorer::new(oracle, domain, &found, rng);
+    explorer.consider(known);
+    oracle.with_share(0.6, MAX_QUERIES_A_PHASE, |oracle| explorer.learn(oracle, states, rng))?;
+    let hypothesis = explorer.hypothesis().clone();
+    Ok((found, hypothesis))
+}
+
+/// Words that `dfa` accepts, their neighbours, and a word through each of its transitions to either verdict.
+pub(super) fn around(domain: &Domain, found: &Found, dfa: &Dfa, rng: &mut Rng) -> WordBatch {
+    let mut words = Balanced::new(domain, found, dfa, rng).draw(rng, NEARBY_WORDS);
+    words.extend(domain.covering(rng, dfa).iter());
+    words.extend(domain.covering(rng, &dfa.complement()).iter());
+    words
+}
+
+fn ask(oracle: &mut CachedOracle<'_>, share: f64, words: WordBatch) -> Result<Labelled> {
+    Ok(oracle.with_share(share, MAX_QUERIES_A_PHASE, |oracle| Labelled::ask_some(oracle, words))?)
+}
+
+/// The certificate's draws. Words that a property accepts cannot break it, so those are not drawn.
+fn draw(
+    oracle: &mut CachedOracle<'_>,
+    reserve: &Reserve,
+    domain: &Domain,
+    balanced: &Balanced<'_>,
+    dfa: &Dfa,
+    question: Question<'_>,
+) -> Result<Vec<Draws>> {
+    let seed = question.options.run.seed;
+    let count = reserve.draws(oracle, BOUNDS as f64);
+    let mut draws = vec![Draws::uniform(oracle, domain, count, seed)?];
+    let words = balanced.draw(&mut random::stream(seed, "certify balanced"), count);
+    draws.push(Draws::ask(oracle, Distribution::Balanced, balanced.description(), &words)?);
+    if question.relation == Relation::Equal {
+        draws.extend(Draws::accepted(oracle, dfa, domain, count, seed)?);
+    }
+    Ok(draws)
+}

@@ -1,0 +1,127 @@
+//! From the hypothesis to a frontier, and the points of it to certify.
+
+use std::sync::Arc;
+
+use nerode_core::random::Rng;
+use nerode_core::{Dfa, WeightedSample};
+use nerode_identify::{Fit, Shrinker};
+use nerode_learn::Pruning;
+
+use super::training::Training;
+use super::{Job, choose, knob};
+use crate::Result;
+
+/// The share of a DFA's walks that the model may firmly reject before its "yes" is in doubt.
+const BELIEVABLE: f64 = 0.05;
+/// The error that cutting transitions may cost, if it ends all such walks.
+const PRUNING_PRICE: f64 = 0.02;
+/// The work of regrowing a few dozen states, where they have at least `NOISY` error.
+const REGROWTH_WORK: f64 = 4e8;
+const NOISY: f64 = 0.01;
+const FEW_STATES: usize = 32;
+
+/// A frontier with the choice from it.
+pub(super) struct Shrunk {
+    /// What the frontier's errors are measured on.
+    pub(super) sample: Arc<WeightedSample>,
+    pub(super) frontier: Vec<Fit>,
+    /// The DFAs to put to the certificate, in order.
+    pub(super) candidates: Vec<Dfa>,
+    /// The share of the first one's walks that the model firmly rejects.
+    pub(super) false_claims: f64,
+}
+
+impl Shrunk {
+    pub(super) fn is_believable(&self) -> bool {
+        self.false_claims <= BELIEVABLE
+    }
+
+    /// Makes `dfa` the first candidate and a point of the frontier, in place of those that contradict it.
+    pub(super) fn replace_first(&mut self, dfa: Dfa) {
+        let (states, error) = (dfa.states(), self.sample.distance(&dfa));
+        let mut least = f64::INFINITY;
+        self.frontier
+            .retain(|fit| fit.dfa.states() > states || (fit.dfa.states() < states && fit.error > error));
+        let place = self.frontier.partition_point(|fit| fit.dfa.states() < states);
+        self.frontier.insert(place, Fit { dfa: dfa.clone(), error });
+        self.frontier.retain(|fit| {
+            let better = fit.error < least;
+            least = least.min(fit.error);
+            better
+        });
+        self.candidates[0] = dfa;
+    }
+}
+
+/// The local search on one sample. When the budget ends it keeps what it has, so its steps cannot fail.
+pub(super) struct Shrinking<'t> {
+    training: &'t Training,
+    sample: Arc<WeightedSample>,
+    shrinker: Shrinker,
+}
+
+impl<'t> Shrinking<'t> {
+    pub(super) fn new(job: &Job<'_>, training: &'t Training, sample: WeightedSample) -> Self {
+        Self { training, shrinker: Shrinker::new(&sample, job.domain.symbols), sample: Arc::new(sample) }
+    }
+
+    pub(super) fn descend(&mut self, job: &Job<'_>, starts: &[&Dfa]) {
+        for start in starts {
+            let _ = self.shrinker.shrink(start, 1, job.oracle.budget());
+        }
+    }
+
+    /// Searches around the present choice, the longer the more error it has. It says whether it did.
+    pub(super) fn regrow(&mut self, job: &Job<'_>, rng: &mut Rng) -> bool {
+        let frontier = self.shrinker.frontier();
+        let choice = choose::candidates(&frontier, self.training, job.options)[0];
+        let (states, cap) = (choice.dfa.states(), job.options.max_states.unwrap_or(usize::MAX));
+        let largest = cap.min(states + states / 4 + 2);
+        let smallest = if states > 2 * FEW_STATES { states } else { (states / 3).max(2).min(largest) };
+        let scale = (states as f64 / FEW_STATES as f64).max(1.0).powf(1.5);
+        let work = REGROWTH_WORK * knob("WORK", 1.0) * scale * (choice.error / NOISY).min(1.0);
+        let _ = self.shrinker.regrow(smallest..=largest, work as u64, rng, job.oracle.budget());
+        work >= 1.0
+    }
+
+    /// Chooses from the frontier, and tests the choice on its own walks. Under `--epsilon` the
+    /// error alone decides, and the `accepted` bound tells the rest.
+    pub(super) fn finish(&self, job: &mut Job<'_>, rng: &mut Rng) -> Result<Shrunk> {
+        let frontier = self.shrinker.frontier();
+        let candidates = choose::candidates(&frontier, self.training, job.options);
+        super::trace(
+            job,
+            format!(
+                "pick {} {:.4} work {}",
+                candidates[0].dfa.states(),
+                candidates[0].error,
+                self.shrinker.work()
+            ),
+        );
+        let candidates: Vec<Dfa> = candidates.into_iter().map(|fit| fit.dfa.clone()).collect();
+        let mut shrunk = Shrunk { sample: Arc::clone(&self.sample), frontier, candidates, false_claims: 0.0 };
+        if job.options.epsilon.is_some() {
+            return Ok(shrunk);
+        }
+        let price = PRUNING_PRICE * self.training.own_share();
+        let pruning = Pruning { firm: self.training.firm_rejection(), tolerated: BELIEVABLE, price };
+        let (domain, choice) = (&job.domain, &shrunk.candidates[0]);
+        let pruned =
+            job.oracle.with_share(0.4, u64::MAX, |o| pruning.prune(o, domain, choice, &self.sample, rng))?;
+        super::trace(
+            job,
+            format!(
+                "pruned {} {:.4} false {} firm {}",
+                pruned.dfa.states(),
+                pruned.error,
+                pruned.false_claims,
+                pruning.firm
+            ),
+        );
+        // A new sink is one more state.
+        if pruned.dfa != *choice && job.options.max_states.is_none_or(|cap| pruned.dfa.states() <= cap) {
+            shrunk.replace_first(pruned.dfa);
+        }
+        Ok(Shrunk { false_claims: pruned.false_claims, ..shrunk })
+    }
+}

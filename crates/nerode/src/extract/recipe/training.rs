@@ -1,0 +1,92 @@
+//! The weighted sample on which an automaton is shrunk.
+
+use nerode_core::random::Rng;
+use nerode_core::{Stop, WeightedSample, WordBatch};
+use nerode_learn::{Balanced, Labelled};
+
+use super::hypothesis::Learned;
+use super::{Job, ask, knob};
+use crate::Result;
+
+/// The words that check a hypothesis in which the learner found no fault.
+const FEWEST_WORDS: usize = 5000;
+/// Otherwise there are this many for each state wanted, within these bounds.
+const WORDS_PER_STATE: usize = 500;
+const NOISY_WORDS: std::ops::RangeInclusive<usize> = 16_000..=400_000;
+/// The share of the weight that is like the user's words, where they gave any.
+const USER_SHARE: f64 = 0.8;
+/// Among words like the user's, one of their own counts this many times.
+const USER_WORD_WEIGHT: f64 = 4.0;
+
+/// The parts of the sample. Each has a fixed share of the weight, whatever its size.
+#[derive(Default)]
+pub(super) struct Training {
+    /// The user's words.
+    pub(super) user: Labelled,
+    /// Their splices and edits.
+    variants: Labelled,
+    /// Draws of the `balanced` distribution.
+    balanced: Labelled,
+    /// Draws of the `uniform` distribution.
+    uniform: Labelled,
+    /// What the learner asked, and a word through each transition: the evidence for the rare ones.
+    evidence: Labelled,
+}
+
+impl Training {
+    pub(super) fn gather(
+        job: &mut Job<'_>,
+        user: Labelled,
+        learned: &Learned,
+        balanced: &Balanced<'_>,
+        rng: &mut Rng,
+    ) -> Result<Self> {
+        let states = learned.best.states();
+        let wanted = job.options.max_states.map_or(states / 3, |cap| cap.min(states));
+        let size = match learned.stopped {
+            Stop::Converged => FEWEST_WORDS.max(20 * states),
+            _ => (knob("N", WORDS_PER_STATE as f64) as usize * wanted)
+                .clamp(*NOISY_WORDS.start(), *NOISY_WORDS.end()),
+        };
+        let variants =
+            job.words.as_ref().map_or_else(WordBatch::new, |words| words.variants(&job.domain, rng, size));
+        let size = if variants.is_empty() { size } else { (size / 8).max(FEWEST_WORDS) };
+        Ok(Self {
+            user,
+            variants: ask(job, 0.4, variants)?,
+            balanced: ask(job, 0.6, balanced.draw(rng, size))?,
+            uniform: ask(job, 0.3, job.domain.uniform(rng, size / 8))?,
+            evidence: learned.evidence.clone(),
+        })
+    }
+
+    /// The share of the weight that does not come from the user's words.
+    pub(super) fn own_share(&self) -> f64 {
+        if self.user.is_empty() { 1.0 } else { 1.0 - USER_SHARE }
+    }
+
+    pub(super) fn sample(&self) -> WeightedSample {
+        let (own, theirs) = (self.own_share(), self.user.len() as f64 * USER_WORD_WEIGHT);
+        let real = theirs / (theirs + self.variants.len() as f64).max(1.0);
+        let mut sample = WeightedSample::new();
+        self.user.weigh(USER_SHARE * real, &mut sample);
+        self.variants.weigh(USER_SHARE * (1.0 - real), &mut sample);
+        self.balanced.weigh(own * 0.88, &mut sample);
+        self.uniform.weigh(own * 0.1, &mut sample);
+        self.evidence.weigh(own * 0.02, &mut sample);
+        sample
+    }
+
+    /// The parts that estimate the errors on which `--epsilon` is to hold.
+    pub(super) fn estimators(&self) -> [&Labelled; 3] {
+        [&self.uniform, &self.balanced, &self.user]
+    }
+
+    /// The log-odds up to which a rejection is firm: nearly as sure as that of a typical random word.
+    pub(super) fn firm_rejection(&self) -> f32 {
+        let mut rejections: Vec<f32> =
+            self.uniform.log_odds().iter().copied().filter(|&odds| odds <= 0.0).collect();
+        rejections.sort_by(f32::total_cmp);
+        rejections.get(rejections.len() / 2).map_or(0.0, |median| 0.75 * median)
+    }
+}
