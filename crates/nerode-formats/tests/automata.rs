@@ -1,5 +1,6 @@
 //! Automata as other tools write them, patterns, and round trips.
 
+use std::io::Write;
 use std::path::Path;
 
 use nerode_core::random::{self, IndexedRandom, RngExt};
@@ -157,8 +158,6 @@ const HOSTILE: [&str; 36] = [
 
 #[test]
 fn whatever_is_written_reads_back_the_same() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("automaton");
     for seed in 0..400 {
         let rng = &mut random::stream(seed, "round trip");
         let mut names = Vec::new();
@@ -171,8 +170,9 @@ fn whatever_is_written_reads_back_the_same() {
         let automaton = Automaton::new(Alphabet::new(names).unwrap(), dfa);
         let texts = TextFormat::ALL.map(|format| format.write(&automaton));
         for text in texts.into_iter().chain([format!("<svg>{}</svg>", embedded(&automaton))]) {
-            std::fs::write(&path, &text).unwrap();
-            assert_eq!(read_automaton(&path, None).as_ref(), Ok(&automaton), "seed {seed}: {text}");
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            file.write_all(text.as_bytes()).unwrap();
+            assert_eq!(read_automaton(file.path(), None).as_ref(), Ok(&automaton), "seed {seed}: {text}");
         }
     }
 }

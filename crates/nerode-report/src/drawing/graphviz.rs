@@ -59,8 +59,13 @@ fn pair(text: &str) -> Option<Point> {
 
 fn source(diagram: &Diagram<'_>) -> String {
     let (diameter, arrow) = (2.0 * diagram.radius() / POINTS_AN_INCH, ARROW_LENGTH / 11.0);
+    // Each edge beyond a tree's takes a lane of height, so a tangled automaton is spread out sideways.
+    let extra =
+        diagram.edges.iter().filter(|edge| edge.from != edge.to).count().saturating_sub(diagram.states.len());
+    let tangle = (extra.saturating_sub(8) as f64 / 30.0).min(1.0);
+    let (across, down) = (0.36 + 0.9 * tangle, 0.28 - 0.18 * tangle);
     let mut dot = format!(
-        "digraph {{ rankdir=LR nodesep=0.28 ranksep=0.36 nslimit=10\n\
+        "digraph {{ rankdir=LR nodesep={down} ranksep={across} nslimit=10\n\
          node [shape=circle fixedsize=true width={diameter} label=\"\"]\n\
          edge [fontname=Courier fontsize={FONT_SIZE} arrowsize={arrow}]\n"
     );

@@ -204,7 +204,7 @@ function inspectState() {
     element("b", "Edges out"),
     ...leaving.slice(0, MAX_BUTTONS).map(([to, label]) => stateButton(`${label} → ${nameOf(to)}`, to)),
     element("b", entering.length ? "Edges in" : ""),
-    ...entering.slice(0, MAX_BUTTONS).map(([from, label]) => stateButton(`${from}: ${label}`, from)),
+    ...entering.slice(0, MAX_BUTTONS).map(([from, label]) => stateButton(`${label} ← ${from}`, from)),
   );
   return state;
 }

@@ -19,6 +19,8 @@ const MAX_BATCH: usize = 4096;
 /// A batch doubles while it takes less than this share of the timeout, so a slow program is never
 /// taken for one that hangs.
 const QUICK_SHARE: u32 = 16;
+/// After Ctrl-C an answer may still take this long: the cache keeps it, and the certificate needs more.
+const GRACE: Duration = Duration::from_secs(2);
 const PROTOCOL: &str = "for each line that it reads it must print one line such as [0.9, 0.1] and flush it, \
                         with any other output on standard error";
 
@@ -33,7 +35,7 @@ impl Model {
         })?;
         let program = Arc::new(Mutex::new(Program::new(command, words.clone(), alphabet.clone(), timeout)));
         let open = move |budget: &Budget| -> std::result::Result<Box<dyn Oracle>, OracleError> {
-            Ok(Box::new(ProgramOracle { program: program.clone(), budget: budget.clone() }))
+            Ok(Box::new(ProgramOracle { program: program.clone(), budget: budget.with_grace(GRACE) }))
         };
         let description = format!("the program `{command}`");
         Ok(Self { command: Some(words), ..Self::custom(alphabet, "command", description, open) })

@@ -1,0 +1,36 @@
+//! `show`, and the outputs that every command shares.
+
+use std::path::Path;
+use std::process::Command;
+
+/// The exit code, the standard output and the standard error.
+fn nerode(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_nerode"));
+    let output = command.args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn a_pattern_goes_through_a_drawing_and_comes_back_minimal() {
+    let folder = tempfile::tempdir().unwrap();
+    let (code, summary, _) = nerode(folder.path(), "show re:(aa|aaaa)*a --out odd.pdf --out odd.svg");
+    assert!(code == 0 && summary.starts_with("The minimal DFA has 2 states over {a}"), "{summary}");
+    assert_eq!(nerode(folder.path(), "show odd.pdf --format att").1, "0\t1\ta\ta\n1\t0\ta\ta\n1\n");
+}
+
+#[test]
+fn a_bad_output_is_refused_before_any_input_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sample.csv"), "not a sample").unwrap();
+    for (arguments, expected) in [
+        ("show missing.json --out dfa.png", "dfa.png: an automaton is written as"),
+        ("extract missing.onnx --report no/such/folder.html", "cannot write it into the folder"),
+        ("extract missing.onnx --report report.pdf", "end its name in .html"),
+        ("identify sample.csv --out ./sample.csv", "it is an input of this run"),
+    ] {
+        let (code, _, message) = nerode(folder.path(), arguments);
+        assert!(code == 2 && message.contains(expected), "{arguments}: {message}");
+    }
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+}
