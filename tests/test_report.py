@@ -182,3 +182,25 @@ def test_identify_has_its_frontier_and_its_wrong_words(report):
     expect(page.locator("#verdict")).to_contain_text(
         "Rejected" if result["exceptions"][-1]["accepted"] else "Accepted"
     )
+
+
+def test_a_witness_is_traced_on_both_automata(report):
+    page, _ = report("compare", "re:0*1*0*1*", "re:0*1*0*", status=1)
+    page.get_by_role("button", name="101").click()
+    expect(page.locator("#verdict")).to_contain_text("Rejected")
+    page.locator("#view").select_option(label="First side, 5 states")
+    expect(page.locator("#verdict")).to_contain_text("Accepted")
+
+
+def test_verify_shows_the_property_and_its_violations(report):
+    page, result = report("verify", *TOMITA, "--property", "re:.*0", status=1, viewport=PHONE)
+    expect(page.locator(".run b")).to_have_text("nerode verify")
+    expect(page.locator("[data-word]")).to_have_text(["".join(w["word"]) for w in result["witnesses"]])
+    expect(page.locator("#canvas .state")).to_have_count(2)
+    assert_fits_the_screen(page)
+
+
+def test_two_models_have_a_report(report):
+    page, result = report("compare", TOMITA[0], *UNDERTRAINED, status=1)
+    expect(page.locator("td.word")).to_have_count(len(result["witnesses"]))
+    expect(page.locator("dt:text-is('SHA-256')")).to_have_count(2)

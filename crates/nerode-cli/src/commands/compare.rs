@@ -114,8 +114,7 @@ impl Shared {
             }
             _ => nerode::compare(a, b, words.as_ref(), &self.options, &budget),
         }?;
-        console.result(&result)?;
-        let _ = outputs;
+        outputs.finish(&result, None, &loaded, console)?;
         Ok(match result.verdict {
             Verdict::Proved | Verdict::NoWitness => Exit::Done,
             Verdict::Violated => Exit::Differs,

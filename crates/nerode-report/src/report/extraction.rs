@@ -30,6 +30,8 @@ impl From<&Extraction> for Report {
         };
         let accuracy = result.model_accuracy.map(|share| format!("{:.1}%", share * 100.0));
         report.figures.extend(accuracy.map(|accuracy| figure("Model on your labels", accuracy)));
+        let proved = result.proof.as_ref().map(|proof| format!("{} or more", proof.lower_bound));
+        report.figures.extend(proved.map(|states| figure("States proved needed on the sample", states)));
         report.origin.push(figure("Seed", result.seed));
         report
     }
@@ -42,7 +44,7 @@ fn exceptions(result: &Extraction) -> Table {
         vec![
             Cell::Text(once(exception.cause.clone())),
             Cell::Number(once(count(exception.count))),
-            word_cell(&result.dfa, &exception.word),
+            word_cell(result.dfa.alphabet(), &exception.word),
             verdict_cell(result.dfa.accepts(&exception.word) == Ok(false)),
             Cell::Number(format!("{:.3}", exception.probability)),
         ]

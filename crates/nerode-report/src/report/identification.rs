@@ -41,7 +41,7 @@ impl From<&Identification> for Report {
 fn exceptions(result: &Identification) -> Table {
     let rows = result.exceptions.iter().map(|wrong| {
         vec![
-            word_cell(&result.dfa, &wrong.word),
+            word_cell(result.dfa.alphabet(), &wrong.word),
             verdict_cell(wrong.accepted),
             Cell::Number(percent(wrong.weight)),
         ]

@@ -1,12 +1,13 @@
 //! A job's result as one page that works offline. Each job says what it found as a [`Report`], and `page`
 //! lays any of them out.
 
+mod comparison;
 mod extraction;
 mod frontier;
 mod identification;
 mod page;
 
-use nerode::{Automaton, Guarantee, Model, percent};
+use nerode::{Alphabet, Automaton, Guarantee, Model, percent};
 use serde::Serialize;
 
 /// What a page shows. Make one from a job's result with `Report::from`.
@@ -38,6 +39,7 @@ enum Tone {
     Neutral,
     Good,
     Doubtful,
+    Bad,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -175,8 +177,8 @@ fn guarantee_table(guarantee: &Guarantee) -> Table {
     }
 }
 
-fn word_cell(automaton: &Automaton, word: &[String]) -> Cell {
-    Cell::Word(automaton.alphabet().display(word), serde_json::json!(word).to_string())
+fn word_cell(alphabet: &Alphabet, word: &[String]) -> Cell {
+    Cell::Word(alphabet.display(word), serde_json::json!(word).to_string())
 }
 
 fn verdict_cell(accepts: bool) -> Cell {

@@ -104,7 +104,10 @@ impl Question<'_> {
             Ok::<_, crate::Error>(automaton.over(known))
         };
         self.options.run.execute(budget, |budget| match (first, second) {
-            (Side::Automaton(first), Side::Automaton(second)) => exact::compare(self, first, second),
+            (Side::Automaton(first), Side::Automaton(second)) => {
+                let result = exact::compare(self, first, second)?;
+                Ok(Comparison { first_dfa: Some(first.over(&result.alphabet)), ..result })
+            }
             (Side::Model(model), Side::Automaton(other)) => {
                 search::compare(self, model, over(other, first)?, budget)
             }

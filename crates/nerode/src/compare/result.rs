@@ -33,6 +33,11 @@ pub struct Comparison {
     pub alphabet: Alphabet,
     /// The minimal automaton whose states the causes name: the property, or the last side that is one.
     pub dfa: Option<Automaton>,
+    /// Where both sides are automata, the first, over the same symbols.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_dfa: Option<Automaton>,
+    /// Whether the second side is a property, which may accept more than the first.
+    pub is_property: bool,
     /// Bounds on the share of the words that differ, where a model was searched.
     pub guarantee: Option<Guarantee>,
     /// The longest words that were searched; `None` where the answer is exact.
@@ -102,6 +107,8 @@ impl Comparison {
             witnesses,
             alphabet,
             dfa: Some(dfa),
+            first_dfa: None,
+            is_property: within,
             max_length: searched.as_ref().map(|searched| searched.domain.longest()),
             queries: searched.as_ref().map_or(0, |searched| searched.queries),
             stopped: searched.as_ref().and_then(|searched| searched.cut).unwrap_or(Stop::Converged),
