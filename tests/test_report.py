@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -135,35 +134,40 @@ def test_the_keyboard_is_enough(report):
     expect(page.locator("#shown")).to_contain_text(f"{result['frontier'][shown - 1]['states']} states")
 
 
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
-def test_an_exception_is_traced_among_200_states(report, viewport):
-    options = ["--method", "pac", "--epsilon", 0.001, "--max-states", 240]
-    page, result = report("extract", *UNDERTRAINED, *options, viewport=viewport)
-    assert page.locator("#canvas .state").count() >= 200
-    assert_fits_the_screen(page)
+def test_an_exception_shows_its_path(report):
+    page, result = report("extract", *TOMITA, "--max-states", 3)
     page.locator("[data-word]").first.click()
     exception = result["exceptions"][0]
     expect(page.locator("#word")).to_have_value("".join(exception["word"]))
     expect(page.locator("#verdict")).to_contain_text(
         "Rejected" if exception["probability"] > 0.5 else "Accepted"
     )
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_a_state_is_found_among_200(report, viewport):
+    page, _ = report("compare", "re:.*", "re:[01]*1[01]{7}", status=1, viewport=viewport)
+    expect(page.locator("#canvas .state")).to_have_count(256)
+    assert_fits_the_screen(page)
     page.locator("#state").fill("199")
     page.locator("#canvas").scroll_into_view_if_needed()
     expect(page.locator("#canvas .selected")).to_be_in_viewport()
     assert page.locator("#canvas .selected").bounding_box()["width"] >= 24
+    expect(page.locator("#canvas .edge.near")).to_have_count(4)
+    page.get_by_role("button", name="Fit").click()
+    expect(page.locator("#canvas svg")).to_be_in_viewport(ratio=0.99)
 
 
 def test_symbols_stay_text(report):
-    model = (
-        "import json\nwhile 1: print(json.dumps([len(set(w)) < 2 for w in json.loads(input())]), flush=True)"
-    )
-    command = shlex.join([sys.executable, "-c", model])
-    options = ["--alphabet", ",".join(HOSTILE), "--max-states", 4, "--max-length", 4]
-    page, result = report("extract", "--command", command, *options, viewport=PHONE)
-    page.locator("[data-word]").first.click()
-    expect(page.locator("#word")).to_have_value(" ".join(result["exceptions"][0]["word"]))
+    one_word = "re:" + " ".join(map(json.dumps, HOSTILE))
+    page, _ = report("compare", "re:[^\\s\\S]", one_word, status=1, viewport=PHONE)
+    expect(page.locator("h1")).to_contain_text(" ".join(HOSTILE))
+    page.locator("[data-word]").click()
+    expect(page.locator("#verdict")).to_contain_text("Accepted")
+    expect(page.locator("#path span")).to_have_text(HOSTILE)
+    expect(page.locator("#canvas .edge text").first).to_have_text(HOSTILE[0])
     page.locator("#state").fill("0")
-    assert all(symbol in page.locator("#edges").inner_text() for symbol in HOSTILE)
+    expect(page.locator("#edges")).to_contain_text(HOSTILE[0])
     assert page.locator("script").count() == 2 and page.locator("img").count() == 0
     assert_fits_the_screen(page)
 

@@ -101,6 +101,9 @@ fn patterns_match_whole_words_of_symbols() {
         ("login[^logout buy]*", "login/logout/buy/log", "login log login", "login buy"),
         ("10{2} 1 0", "0/1/10", "10 10 1 0", "1 0 0 1 0"),
         (r#""a+b"+\."#, "a+b/.", "a+b a+b .", "a+b"),
+        (r#"a "\"" " "? b"#, "", "a \" b", "a b"),
+        (r#"ab"ab""#, "", "a b ab", "ab ab"),
+        (r#""\"" ab"#, "\"/ /ab", "\" ab", "ab"),
         ("(?i)ab", "a/A/b", "A b", "A A"),
         ("(a*b)*|", "", "", "b a"),
         (r#""\\""#, "\"/\\", "\" \\ \"", "\\"),
@@ -138,6 +141,8 @@ fn two_sides_share_an_alphabet() {
     assert!(pattern.alphabet() == file.alphabet() && pattern.dfa().same_language(file.dfa()));
     let [a, b] = read_automata(["re:.*b", "re:a"].map(Path::new), None).unwrap();
     assert_eq!((a.accepts(["a", "b"]), b.accepts(["b"])), (Ok(true), Ok(false)));
+    let [bare, spaced] = read_automata(["re:01", "re:0 1"].map(Path::new), None).unwrap();
+    assert_eq!(bare, spaced);
     let error = read_automaton(tomita, alphabet("1/2").as_ref()).unwrap_err().to_string();
     assert!(error.contains("tomita1.json: it has the symbol \"0\" and lacks \"2\""), "{error}");
     assert!(is_automaton(tomita) && is_automaton(Path::new("re:a")) && !is_automaton(Path::new("m.onnx")));

@@ -123,7 +123,7 @@ pub fn read_automata(sources: [&Path; 2], alphabet: Option<&Alphabet>) -> Result
         return Ok([read_automaton(first, alphabet)?, read_automaton(second, alphabet)?]);
     }
     match sources.map(as_pattern) {
-        [Some(a), Some(b)] => read_automata(sources, Some(&pattern::own_alphabet(&[a, b])?)),
+        [Some(a), Some(b)] => pattern::parse_pair([a, b]),
         [Some(_), None] => read_automata([second, first], None).map(|[b, a]| [a, b]),
         [None, Some(pattern)] => {
             let file = read_automaton(first, None)?;

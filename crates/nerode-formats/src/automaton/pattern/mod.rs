@@ -18,14 +18,30 @@ const LISTED_CLASS: usize = 256;
 
 /// The minimal automaton of a regular expression, over `alphabet` or else the symbols that it names.
 pub fn parse_pattern(pattern: &str, alphabet: Option<&Alphabet>) -> Result<Automaton> {
-    let alphabet = alphabet.cloned().map_or_else(|| own_alphabet(&[pattern]), Ok)?;
-    let dfa = syntax(pattern, Some(&alphabet), &mut Symbols::new(Some(&alphabet)))
-        .and_then(|tree| thompson::compile(&tree, &alphabet)?.determinize(alphabet.len()));
-    Ok(Automaton::new(alphabet, dfa.map_err(|error| named(error, pattern))?))
+    match alphabet {
+        Some(alphabet) => compile(pattern, alphabet, Some(alphabet)),
+        None => compile(pattern, &own_alphabet(&[pattern])?, None),
+    }
+}
+
+/// Two patterns over all the symbols that they name.
+pub(super) fn parse_pair(patterns: [&str; 2]) -> Result<[Automaton; 2]> {
+    let alphabet = own_alphabet(&patterns)?;
+    // A pattern with spaces or quotes says how it divides. A bare one, such as `login`, follows the other.
+    let [first, second] =
+        patterns.map(|each| compile(each, &alphabet, (!each.contains([' ', '"'])).then_some(&alphabet)));
+    Ok([first?, second?])
+}
+
+/// `known` is the alphabet by which the pattern's text is divided into symbols.
+fn compile(pattern: &str, alphabet: &Alphabet, known: Option<&Alphabet>) -> Result<Automaton> {
+    let dfa = syntax(pattern, known, &mut Symbols::new(Some(alphabet)))
+        .and_then(|tree| thompson::compile(&tree, alphabet)?.determinize(alphabet.len()));
+    Ok(Automaton::new(alphabet.clone(), dfa.map_err(|error| named(error, pattern))?))
 }
 
 /// The symbols that the patterns name, in natural order.
-pub(super) fn own_alphabet(patterns: &[&str]) -> Result<Alphabet> {
+fn own_alphabet(patterns: &[&str]) -> Result<Alphabet> {
     let mut symbols = Symbols::new(None);
     for pattern in patterns {
         let tree = syntax(pattern, None, &mut symbols);

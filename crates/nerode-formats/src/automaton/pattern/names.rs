@@ -45,7 +45,7 @@ pub(super) struct Rewriter<'a, 's> {
 }
 
 impl<'a, 's> Rewriter<'a, 's> {
-    /// Rewrites `pattern`, and numbers its literals with `symbols`, whose alphabet is `known`.
+    /// Rewrites `pattern`, dividing it by the names in `known`, and numbers its literals with `symbols`.
     pub fn rewrite(
         pattern: &'a str,
         known: Option<&'a Alphabet>,
@@ -74,10 +74,10 @@ impl<'a, 's> Rewriter<'a, 's> {
         let through = |ends: &[char]| rest.find(ends).map_or(rest.len(), |end| end + 1);
         match first {
             '\\' => self.escape()?,
-            _ if first.is_whitespace() && !self.is_symbol(&rest[..first.len_utf8()]) => {
+            _ if first.is_whitespace() && !self.is_character(&rest[..first.len_utf8()]) => {
                 self.emit("", first.len_utf8())
             }
-            '"' if !self.is_symbol("\"") => self.quoted_name()?,
+            '"' if !self.is_character("\"") => self.quoted_name()?,
             '[' if in_class && rest.starts_with("[:") => self.copy(through(&[']'])),
             '[' => {
                 self.classes_open += 1;
@@ -119,6 +119,11 @@ impl<'a, 's> Rewriter<'a, 's> {
 
     fn is_symbol(&self, name: &str) -> bool {
         self.known.is_some_and(|alphabet| alphabet.find(name).is_some())
+    }
+
+    /// Among longer names a space always separates and a quote always quotes.
+    fn is_character(&self, name: &str) -> bool {
+        !self.has_names && self.is_symbol(name)
     }
 
     /// The longer name that opens the rest: the longest in the alphabet, or with none the whole plain run.
