@@ -1,4 +1,4 @@
-"""Tests that need other people's programs: a browser, and AALpy. They run the built `nerode`."""
+"""Tests that need other people's programs: a browser, AALpy and onnxruntime. They run the built `nerode`."""
 
 import json
 import os
