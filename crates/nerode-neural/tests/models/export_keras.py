@@ -31,8 +31,12 @@ def every_step(kind=layers.LSTM):
 
 export("keras-stacked-masked", every_step(), layers.GRU(4), layers.Dense(6, "relu"))
 export("keras-bidirectional-masked", layers.Bidirectional(layers.LSTM(5)), length=9)
-export("keras-stacked-bidirectional", layers.Bidirectional(every_step()), layers.Bidirectional(layers.GRU(4)),
-       masked=False)  # fmt: skip
+export(
+    "keras-stacked-bidirectional",
+    layers.Bidirectional(every_step()),
+    layers.Bidirectional(layers.GRU(4)),
+    masked=False,
+)
 export("keras-elman-left", layers.SimpleRNN(5), options=LEFT, length=9)
 export("keras-reset-before", layers.GRU(5, reset_after=False), masked=False)
 export("keras-unrolled", layers.LSTM(5, unroll=True), options=LEFT, length=6, masked=False)

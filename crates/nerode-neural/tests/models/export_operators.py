@@ -66,6 +66,13 @@ operator("reset-before", "native", "GRU", direction="bidirectional")
 operator("reverse", "native", "RNN", direction="reverse")
 operator("peepholes", "general", "LSTM", peepholes=True, clip=0.8)
 operator("coupled-gates", "general", "LSTM", input_forget=1)
-operator("other-activations", "general", "GRU", linear_before_reset=1, activations=["HardSigmoid", "LeakyRelu"],
-         activation_alpha=[0.3, 0.1], activation_beta=[0.4])  # fmt: skip
+operator(
+    "other-activations",
+    "general",
+    "GRU",
+    linear_before_reset=1,
+    activations=["HardSigmoid", "LeakyRelu"],
+    activation_alpha=[0.3, 0.1],
+    activation_beta=[0.4],
+)
 scan()

@@ -160,8 +160,11 @@ def heads():
     export("log-sigmoid", ending(functional.logsigmoid), read=lambda y: probability(y.exp()))
     complement = ending(lambda y: 1 - y.sigmoid())
     export("complement", complement, read=probability, options={"output": "probability"})
-    export("per-step-classes", Net(lambda n, x: n.out(steps(n, x)), classes=2, rnn=rnn()),
-           read=lambda y: versus(1)(y[0, -1]))  # fmt: skip
+    export(
+        "per-step-classes",
+        Net(lambda n, x: n.out(steps(n, x)), classes=2, rnn=rnn()),
+        read=lambda y: versus(1)(y[0, -1]),
+    )
 
 
 def recurrences():
