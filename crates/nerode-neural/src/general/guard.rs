@@ -1,8 +1,11 @@
 //! Limits that the graph checks on itself while it runs. `rten` cannot be stopped from outside, and a
 //! failed allocation ends the process, so each limit becomes an index that is out of range past it.
 
+use nerode_core::limits::MAX_WORD_LENGTH;
 use rten_onnx::onnx::{DataType, NodeProto};
 
+use crate::Result;
+use crate::error::ensure;
 use crate::limits::{MAX_LOOP_ROUNDS, MAX_TENSOR_ELEMENTS};
 use crate::onnx::build::{Attribute, Builder};
 use crate::onnx::graph::{self, Node};
@@ -21,6 +24,20 @@ pub fn explain(failure: &str) -> Option<String> {
     limits.into_iter().find_map(|(name, message)| failure.contains(name).then_some(message))
 }
 
+/// Fails for a convolution or pooling whose window would make its output huge.
+pub fn check_window(node: &NodeProto) -> Result<()> {
+    for name in ["pads", "kernel_shape", "strides", "dilations", "output_padding", "output_shape"] {
+        let sizes = node.attribute(name).map_or(&[][..], |attribute| &attribute.ints);
+        ensure!(
+            sizes.iter().all(|size| size.unsigned_abs() <= MAX_WORD_LENGTH as u64),
+            Limit,
+            "a {} has the {name} {sizes:?}, over the limit of {MAX_WORD_LENGTH}",
+            node.op()
+        );
+    }
+    Ok(())
+}
+
 /// The node, made to fail past a limit. What it needs first goes to `builder`.
 pub fn bound(mut node: NodeProto, builder: &mut Builder) -> NodeProto {
     let sized_by = match (node.op(), node.input.as_slice()) {
@@ -32,6 +49,12 @@ pub fn bound(mut node: NodeProto, builder: &mut Builder) -> NodeProto {
             let shape = builder.op("Shape", &[data]);
             let factors = [&shape, repeats].map(|sizes| product(builder, sizes));
             (1, builder.op("Mul", &[&factors[0], &factors[1]]))
+        }
+        ("Pad", [_, pads, ..]) => {
+            let (pads, one) = (float(builder, pads), builder.float(1.0));
+            let growth = builder.op("Abs", &[&pads]);
+            let growth = builder.op("Add", &[&growth, &one]);
+            (1, product(builder, &growth))
         }
         ("Range", [start, limit, step]) => {
             let [start, limit, step] = [start, limit, step].map(|value| float(builder, value));

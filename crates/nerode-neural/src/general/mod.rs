@@ -18,6 +18,6 @@ fn adapt(graph: &mut GraphProto) -> Result<()> {
         "RNN" | "LSTM" | "GRU" if recurrent::needs_loop(&node) => {
             recurrent::write_loop(&node, builder).map(|()| None)
         }
-        _ => Ok(Some(guard::bound(node, builder))),
+        _ => guard::check_window(&node).map(|()| Some(guard::bound(node, builder))),
     })
 }

@@ -49,40 +49,47 @@ impl DerefMut for Buffer {
 
 /// Aligned floats that may grow large. Pages cost nothing until they are written, and come in huge
 /// pages where the system has them: a fault for every 4 KiB would cost more than the states in it.
-#[derive(Default)]
-pub struct Arena(Option<MmapMut>);
+pub struct Arena {
+    map: Option<MmapMut>,
+    most_bytes: usize,
+}
 
 impl Arena {
-    const SMALLEST_BYTES: usize = 1 << 18;
+    /// The sizes that it has before its largest. They are far apart, as each is copied into the next.
+    const SMALL_BYTES: [usize; 2] = [1 << 18, 1 << 25];
+
+    /// An arena that is expected to need `most_bytes` at most.
+    pub fn new(most_bytes: usize) -> Self {
+        Self { map: None, most_bytes }
+    }
 
     /// The first `len` floats. The first `kept` are as they were.
     #[inline]
     pub fn grow(&mut self, kept: usize, len: usize) -> Result<&mut [f32]> {
         if self.floats().len() < len {
-            let mut larger = Self::with_room(len)?;
+            let mut larger = self.with_room(len)?;
             larger.floats()[..kept].copy_from_slice(&self.floats()[..kept]);
             *self = larger;
         }
         Ok(&mut self.floats()[..len])
     }
 
-    fn with_room(len: usize) -> Result<Self> {
+    fn with_room(&self, len: usize) -> Result<Self> {
         let needed = len * size_of::<f32>();
-        let ample = if needed <= Self::SMALLEST_BYTES {
-            Self::SMALLEST_BYTES
-        } else {
-            needed + (8 * needed).clamp(1 << 25, 1 << 28)
-        };
-        let map = MmapMut::map_anon(ample).map_err(|error| {
+        let small = Self::SMALL_BYTES.into_iter().find(|&bytes| bytes >= needed);
+        // The word that fills the cache may overshoot it, and that must not cause a last, large copy.
+        let bytes =
+            small.unwrap_or(needed.max(self.most_bytes).next_multiple_of(1 << 12) + Self::SMALL_BYTES[1]);
+        let map = MmapMut::map_anon(bytes).map_err(|error| {
             Error::Options(format!("cannot keep the hidden states: {error}; lower --state-cache"))
         })?;
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self(Some(map)))
+        Ok(Self { map: Some(map), most_bytes: self.most_bytes })
     }
 
     #[inline]
     fn floats(&mut self) -> &mut [f32] {
-        self.0.as_deref_mut().map_or(&mut [], bytemuck::cast_slice_mut)
+        self.map.as_deref_mut().map_or(&mut [], bytemuck::cast_slice_mut)
     }
 }

@@ -92,9 +92,11 @@ impl Session {
     /// A session that keeps about `cache_bytes` of states at most.
     pub fn new(kernel: Arc<Kernel>, cache_bytes: usize, budget: &Budget) -> Self {
         let stacks = if let Plan::Tracks(stacks) = &kernel.plan { stacks.len() } else { 0 };
-        let tracks = (0..stacks).map(|_| Track::new(kernel.network.embedding.rows().len())).collect();
+
         // A trie counts its parts in 31 bits.
         let track_bytes = (cache_bytes / stacks.max(1)).min(u32::MAX as usize);
+        let tracks =
+            (0..stacks).map(|_| Track::new(kernel.network.embedding.rows().len(), track_bytes)).collect();
         let (framed, products, slots) = Default::default();
         Self { kernel, tracks, track_bytes, budget: budget.clone(), framed, products, slots }
     }
@@ -121,7 +123,7 @@ impl Session {
     }
 
     fn forget(&mut self) {
-        self.tracks.iter_mut().for_each(|track| track.clear(self.kernel.network.embedding.rows().len()));
+        self.tracks.fill_with(|| Track::new(self.kernel.network.embedding.rows().len(), self.track_bytes));
     }
 
     /// Computes the head's projection of as many words from `first` on as fit in memory, and counts them.
@@ -141,6 +143,7 @@ impl Session {
                 return layers.answer(&framed, &self.budget, &mut self.products).map(|()| framed.len());
             }
         };
+        self.tracks.iter_mut().for_each(|track| track.trie.tails.reserve(words.len()));
         let (mut count, mut is_full) = (0, false);
         for word in words {
             for (stack, track) in stacks.iter().zip(&mut self.tracks) {

@@ -19,7 +19,7 @@ const IN_FLIGHT: u32 = 1 << 31;
 #[derive(Clone, Copy)]
 struct Lane {
     /// Its place among the thread's words.
-    word: usize,
+    word: u32,
     from: u32,
     position: u32,
     end: u32,
@@ -49,20 +49,15 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn new(tokens: usize) -> Self {
-        let (states, moves, order, products) = Default::default();
-        Self { trie: Trie::new(tokens), states, answered: 0, moves, order, products }
+    pub fn new(tokens: usize, most_bytes: usize) -> Self {
+        let (moves, order, products) = Default::default();
+        Self { trie: Trie::new(tokens), states: Arena::new(most_bytes), answered: 0, moves, order, products }
     }
 
     /// The memory that its trie takes, with a state for every node.
     #[inline]
     pub fn bytes(&self, stack: &Stack) -> usize {
         self.trie.bytes(size_of_val(&stack.initial[..]))
-    }
-
-    /// Forgets every word. The pages of the states stay, as they would be needed again.
-    pub fn clear(&mut self, tokens: usize) {
-        (self.trie, self.answered) = (Trie::new(tokens), 0);
     }
 
     /// Runs the words that the trie has gained, and adds each one's projection to its row of `products`.
@@ -198,7 +193,7 @@ impl Reader<'_> {
                 if rows > BLOCK {
                     return;
                 }
-                lanes.push(Lane { word, from, position: start, end });
+                lanes.push(Lane { word: word as u32, from, position: start, end });
             }
             waiting.start += 1;
         }
@@ -207,14 +202,17 @@ impl Reader<'_> {
     /// Moves every word on to its new state, and answers those that have ended.
     #[inline]
     fn retire(&self, lanes: &mut Vec<Lane>, states: &[f32], products: &mut [f32]) {
-        let mut index = 0;
-        lanes.retain_mut(|lane| {
-            (lane.from, lane.position) = (IN_FLIGHT | index, lane.position + 1);
+        let mut kept = 0;
+        for index in 0..lanes.len() {
+            let lane =
+                Lane { from: IN_FLIGHT | index as u32, position: lanes[index].position + 1, ..lanes[index] };
             if lane.position == lane.end {
-                self.project(states, index as usize, lane.word, products);
+                self.project(states, index, lane.word as usize, products);
+            } else {
+                lanes[kept] = lane;
+                kept += 1;
             }
-            index += 1;
-            lane.position < lane.end
-        });
+        }
+        lanes.truncate(kept);
     }
 }

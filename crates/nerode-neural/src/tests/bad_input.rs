@@ -127,6 +127,16 @@ fn a_declared_size_is_checked_before_memory_is_taken() {
         b.op("Add", &[scores, &zeros])
     });
     assert_refused(load(&filled, &settings(2)), "limit of 268435456 numbers");
+    let padded = small(|b, scores| {
+        let pads = b.integers(&[0, 0, 1 << 20, 1 << 20]);
+        b.op("Pad", &[scores, &pads])
+    });
+    assert_refused(load(&padded, &settings(2)), "limit of 268435456 numbers");
+    let convolved = small(|b, scores| {
+        let (row, filter) = (b.unsqueeze(scores, 1), b.constant(tensor::of_floats(&[1, 1, 1], &[1.0])));
+        b.op_with("Conv", &[&row, &filter], vec![("pads", Attribute::Ints(vec![0, 1 << 31]))])
+    });
+    assert_refused(load(&convolved, &settings(2)), "limit of 10000");
 }
 
 #[test]
