@@ -10,7 +10,7 @@ mod general;
 mod interface;
 mod kernel;
 pub mod limits;
-mod native;
+
 pub mod network;
 mod onnx;
 mod recognise;

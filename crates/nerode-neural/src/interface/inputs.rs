@@ -1,15 +1,14 @@
 //! The inputs of a graph, and the tensors that a batch of words becomes.
 
-use hashbrown::HashSet;
 use nerode_core::limits::MAX_WORD_LENGTH;
 use rten_onnx::onnx::{DataType, GraphProto, ValueInfoProto};
 
 use super::encoding::Row;
+use super::table::table_size;
 use crate::error::ensure;
 use crate::general::Array;
 use crate::limits::MAX_FIXED_BATCH;
-use crate::onnx::graph::{self, Node, Origins};
-use crate::onnx::tensor;
+use crate::onnx::graph;
 use crate::{Error, Result};
 
 /// The widest one-hot input.
@@ -241,36 +240,4 @@ impl std::fmt::Display for Feed {
         };
         f.write_str(&self.inputs.iter().map(describe).collect::<Vec<_>>().join(" and "))
     }
-}
-
-/// The number of rows in the table that the values of `input` index, or the depth of its one-hot.
-fn table_size(graph: &GraphProto, input: &str) -> Option<usize> {
-    let origins = Origins::new(graph);
-    let mut ids: HashSet<&str> = HashSet::from([input]);
-    for node in graph::all_nodes(graph) {
-        let holds_ids = |index| node.argument(index).is_some_and(|name| ids.contains(name));
-        let constant = |index| origins.constant(node.argument(index)?);
-        match node.op() {
-            "Gather" if holds_ids(1) && !holds_ids(0) => {
-                return usize::try_from(*constant(0)?.dims.first()?).ok();
-            }
-            "OneHot" if holds_ids(0) => return Some(*tensor::values(constant(1)?).first()? as usize),
-            // PyTorch's newer exporter writes a one-hot as a comparison with every id.
-            "Equal" if holds_ids(0) => {
-                let all = constant(1).map(tensor::values).unwrap_or_default();
-                if all.len() > 1 && all.iter().zip(0..).all(|(&id, place)| id == place as f32) {
-                    return Some(all.len());
-                }
-            }
-            // Keras adds and multiplies to wrap negative ids round. Other arithmetic hides the table's size.
-            "Cast" | "Identity" | "Reshape" | "Squeeze" | "Unsqueeze" | "Flatten" | "Transpose"
-            | "Gather" | "Slice" | "Split" | "Add" | "Mul" | "Where"
-                if (0..3).any(holds_ids) =>
-            {
-                ids.extend(node.output.iter().map(String::as_str));
-            }
-            _ => {}
-        }
-    }
-    None
 }

@@ -5,6 +5,8 @@ mod inputs;
 mod output;
 mod probe;
 mod reading;
+mod table;
+mod trial;
 
 pub use encoding::{Encoding, Framing, IdOptions, PadSide, Row, SymbolIds};
 pub use inputs::{Axis, Feed, Role};

@@ -123,7 +123,9 @@ fn is_score(origins: &Origins, value: &str) -> bool {
         match node.op() {
             "MatMul" | "Gemm" | "Conv" | "Einsum" | "MatMulInteger" | "FusedMatMul" => weighted = true,
             "Sigmoid" | "HardSigmoid" | "Softmax" | "LogSoftmax" | "Tanh" | "Exp" | "Log" | "Clip"
-            | "Relu" | "ArgMax" | "Round" | "Sign" | "LSTM" | "GRU" | "RNN" => return false,
+            | "Relu" | "ArgMax" | "Round" | "Sign" | "Softsign" | "Softplus" | "Erf" | "Min" | "LSTM"
+            | "GRU" | "RNN" | "Loop" => return false,
+            "If" if moved(node).is_none() => return false,
             // These lead to sizes, masks and scales, not to the scores.
             "Shape" | "Equal" | "Greater" | "Less" | "DynamicQuantizeLinear" => {}
             _ => match moved(node) {

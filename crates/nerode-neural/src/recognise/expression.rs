@@ -9,7 +9,9 @@ use std::sync::Arc;
 use crate::network::{Binary, Matrix, Recurrence, Summary, Unary};
 
 /// The work after which a graph is left to the general runtime: about a second, and a gigabyte.
+/// A graph gets more for each of its weights, which are copied a few times.
 const FUEL: usize = 100_000_000;
+const FUEL_PER_WEIGHT: usize = 12;
 /// The fuel that one expression takes, for its memory.
 const EXPRESSION_COST: usize = 6;
 
@@ -110,6 +112,7 @@ pub struct Expressions {
     pub runs: Vec<Run>,
     /// The rows of elementwise results, in order. The outputs of a cell that is written out are among them.
     pub vectors: Vec<Range<Id>>,
+    fuel: usize,
     spent: Counter<usize>,
 }
 
@@ -122,10 +125,15 @@ impl std::ops::Index<Id> for Expressions {
 }
 
 impl Expressions {
+    /// Room for the trace of a graph with this many weights.
+    pub fn new(weights: usize) -> Self {
+        Self { fuel: FUEL + FUEL_PER_WEIGHT * weights, ..Self::default() }
+    }
+
     /// Accounts for work, and fails once there has been too much.
     pub fn spend(&self, work: usize) -> Option<()> {
         self.spent.set(self.spent.get().saturating_add(work));
-        (self.spent.get() <= FUEL).then_some(())
+        (self.spent.get() <= self.fuel).then_some(())
     }
 
     /// The number that the next expression gets.

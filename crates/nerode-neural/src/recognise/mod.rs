@@ -23,6 +23,8 @@ use crate::network::{Binary, Network, Summary};
 /// The symbols in the traced word: the fewest that show a cell's step twice after its first.
 const TRACED_LENGTH: usize = 3;
 
+const TOO_LARGE: &str = "it is too large to trace";
+
 /// The networks that the graph may be, or in a few words why it is none.
 pub fn readings(graph: &GraphProto, interface: &Interface) -> Result<Vec<Network>, String> {
     let Interface { encoding, feed, reading } = interface;
@@ -34,7 +36,10 @@ pub fn readings(graph: &GraphProto, interface: &Interface) -> Result<Vec<Network
     let numbers = reading.numbers(&output, &rows, 0).ok_or("its output changes shape")?;
     let (outputs, verdict) = fold_verdict(&mut expressions, numbers, reading.verdict);
     expressions.find_cells(&outputs);
-    let network = |sums| Assembler::new(&expressions, encoding, &rows[0]).network(&outputs, verdict, sums);
+    let network = |sums| {
+        let network = Assembler::new(&expressions, encoding, &rows[0]).network(&outputs, verdict, sums);
+        network.map_err(|reason| expressions.spend(0).map_or(TOO_LARGE, |()| reason))
+    };
     let mut networks = vec![network(Summary::Mean)?];
     if networks[0].taps.iter().any(|tap| tap.summary == Summary::Mean) {
         networks.push(network(Summary::Sum)?);

@@ -159,7 +159,10 @@ fn an_endless_loop_ends_with_the_budget() {
     let file =
         OnnxFile::parse(&small(|b, scores| endless(b, scores, |b, value| b.op("Neg", &[value])))).unwrap();
     let budget = Budget::default().within(Duration::from_millis(50));
-    assert_eq!(Classifier::load(file, &settings(2), &budget).err(), Some(Stop::TimeLimit.into()));
+    assert_eq!(
+        Classifier::load(file, &Settings { output: Some(OutputKind::Logit), ..settings(2) }, &budget).err(),
+        Some(Stop::TimeLimit.into())
+    );
 }
 
 #[test]

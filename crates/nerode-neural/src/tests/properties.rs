@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 use nerode_core::random::{self, Rng, RngExt};
 use nerode_core::{Budget, WordBatch};
 
@@ -13,13 +13,15 @@ use crate::{Backend, IdOptions, Kernel, Session, Settings};
 
 /// Every instruction set that this processor has.
 fn levels() -> Vec<Level> {
-    let best = Level::new();
+    let mut levels = vec![Level::new(), Level::baseline()];
     #[cfg(target_arch = "x86_64")]
-    let lower =
-        [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_sse2().map(Simd::level)];
-    #[cfg(not(target_arch = "x86_64"))]
-    let lower = [Some(fearless_simd::dispatch!(best, simd => Simd::level(simd)))];
-    lower.into_iter().flatten().chain([best]).collect()
+    levels.extend(
+        [levels[0].as_avx2().map(Level::Avx2), levels[0].as_sse4_2().map(Level::Sse4_2)]
+            .into_iter()
+            .flatten(),
+    );
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
 }
 
 fn random_model(design: Design, rng: &mut Rng) -> (Vec<u8>, Settings) {

@@ -212,6 +212,10 @@ def padding():
     export("packed-fixed", padded(packed, 10, bidirectional=True), options=RIGHT, extra="lengths", length=9)
     counted = padded(lambda n, x: at_length(n, x, (x != 0).sum(1)))
     export("counted-length-dynamo", counted, options=RIGHT, length=9)
+    per_step = Net(lambda n, x: n.out(steps(n, x))[:, :, 0], table=4, rnn=rnn())
+    export("per-step-fixed", per_step, options=LEFT, length=7)
+    as_many = Net(last, classes=7, table=4, rnn=rnn())
+    export("classes-as-many-as-steps", as_many, read=versus(3), options={**LEFT, "class": 3}, length=7)
     export("masked-mean", padded(masked_mean), options=RIGHT, extra="mask", length=9)
     export("masked-max-dynamo", padded(masked_max), options=RIGHT, extra="ignored", length=9)
     for side in ("left", "right"):

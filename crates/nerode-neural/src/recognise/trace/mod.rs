@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use rten_onnx::onnx::{DataType, GraphProto, NodeProto};
 
 use self::tensor::Tensor;
+use super::TOO_LARGE;
 use super::expression::{Expression, Expressions, Value};
 use crate::interface::{Interface, Row};
 use crate::network::Binary;
@@ -71,17 +72,17 @@ pub fn run(
     let word = encoding.framing.word_within(&rows[0].real);
     let possible =
         |position| if word.contains(&position) { &symbols[..] } else { &framed[position..=position] };
+    let weights =
+        graph.initializer.iter().filter_map(|stored| Some(stored.raw_data.as_ref()?.borrow().len() / 4));
     let mut tracer = Tracer {
-        expressions: Expressions::default(),
+        expressions: Expressions::new(weights.sum()),
         scopes: Vec::new(),
         possible: (0..framed.len()).map(possible).collect(),
         is_length_free: feed.length.is_none(),
         obstacle: None,
     };
     let expressions = &mut tracer.expressions;
-    expressions
-        .spend(8 * rows.len() * framed.len() * feed.one_hot.unwrap_or(1))
-        .ok_or("its input is too large")?;
+    expressions.spend(8 * rows.len() * framed.len() * feed.one_hot.unwrap_or(1)).ok_or(TOO_LARGE)?;
     let tokens: Vec<Value> =
         (0..framed.len()).map(|at| expressions.push(Expression::Token, Some(at))).collect();
     let inputs = feed.inputs.iter().map(|input| {
@@ -91,10 +92,10 @@ pub fn run(
         });
         Tensor::new(shape, values, input.element != DataType::FLOAT)
     });
-    let inputs = inputs.collect::<Option<_>>().ok_or("its input is too large")?;
+    let inputs = inputs.collect::<Option<_>>().ok_or(TOO_LARGE)?;
     let output = tracer.graph(graph, inputs).and_then(|mut outputs| outputs.swap_remove(reading.output));
     match (output, tracer.expressions.spend(0)) {
-        (_, None) => Err("it is too large to trace".into()),
+        (_, None) => Err(TOO_LARGE.into()),
         (None, _) => Err(format!("the kernel lacks its use of {}", tracer.obstacle.unwrap_or("a value"))),
         (Some(output), _) => Ok((tracer.expressions, output.values.to_vec())),
     }

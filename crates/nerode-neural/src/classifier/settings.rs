@@ -1,0 +1,56 @@
+use fearless_simd::Level;
+use nerode_core::Alphabet;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::DEFAULT_STATE_CACHE_BYTES;
+use crate::{IdOptions, OutputKind, SymbolIds};
+
+/// What runs a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    /// The kernel for recurrent networks.
+    Native,
+    /// The runtime for any graph.
+    General,
+}
+
+/// What a model's file does not show, and how to run it.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The symbols.
+    pub alphabet: Alphabet,
+    /// How they get their ids.
+    pub symbol_ids: SymbolIds,
+    /// The first id and the special ids.
+    pub ids: IdOptions,
+    /// What the output means; by default, what the graph's last operator shows.
+    pub output: Option<OutputKind>,
+    /// Which output to read; by default, the first.
+    pub output_name: Option<String>,
+    /// The class that accepts; by default, 1 of two.
+    pub class: Option<usize>,
+    /// What is to run it; by default, the kernel if it can.
+    pub backend: Option<Backend>,
+    /// The most memory that an oracle on the kernel keeps hidden states in.
+    pub state_cache_bytes: usize,
+    /// The kernel's instruction set; by default, the best that the processor has.
+    pub instruction_set: Level,
+}
+
+impl Settings {
+    /// The defaults for a model over this alphabet.
+    pub fn new(alphabet: Alphabet) -> Self {
+        Self {
+            alphabet,
+            symbol_ids: SymbolIds::InOrder,
+            ids: IdOptions::default(),
+            output: None,
+            output_name: None,
+            class: None,
+            backend: None,
+            state_cache_bytes: DEFAULT_STATE_CACHE_BYTES,
+            instruction_set: Level::new(),
+        }
+    }
+}

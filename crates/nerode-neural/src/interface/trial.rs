@@ -1,0 +1,194 @@
+//! Runs a graph on a few words, fed in one way, to see how its output is to be read.
+
+use nerode_core::probability;
+use nerode_core::random::{self, Rng};
+
+use super::output::Unsquashed;
+use super::{Axis, Encoding, Feed, Interface, Prober, Reading, Role, Row, Verdict};
+use crate::error::ensure;
+use crate::general::Array;
+use crate::{Error, Result};
+
+/// Words in a trial batch.
+const BATCH: usize = 5;
+/// Lengths of trial words. Convolutions refuse short words, and tables of positions long ones.
+pub const LENGTHS: [usize; 3] = [6, 40, 2];
+
+/// The trial of one way to feed the graph.
+pub struct Trial<'a> {
+    prober: &'a Prober<'a>,
+    encoding: Encoding,
+    feed: Feed,
+    /// Whether a batch of one stands in for a free batch, and so cannot show which axis is which.
+    is_fallback: bool,
+    rng: Rng,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(prober: &'a Prober<'a>, encoding: Encoding, feed: Feed, is_fallback: bool) -> Self {
+        Self { prober, encoding, feed, is_fallback, rng: random::stream(0, "interface") }
+    }
+
+    /// The interface, if the graph works when it is fed this way.
+    pub fn interface(mut self) -> Result<Interface> {
+        let unsquashed = match self.prober.outputs.unsquashed.map(|scores| self.reading(Some(scores))) {
+            Some(Ok(reading)) => self.matches_output(&reading)?.then_some(reading),
+            Some(Err(Error::Graph(_))) | None => None,
+            Some(Err(error)) => return Err(error),
+        };
+        let reading = unsquashed.map_or_else(|| self.reading(None), Ok)?;
+        self.orient_mask(&reading);
+        Ok(Interface { encoding: self.encoding, feed: self.feed, reading })
+    }
+
+    fn rows(&mut self, length: usize) -> Vec<Row> {
+        let (symbols, length) = (self.encoding.ids.len(), length.min(self.encoding.longest()));
+        let count = self.feed.batch.unwrap_or(BATCH);
+        let words = random::uniform_words(&mut self.rng, symbols, length..=length, count);
+        words.iter().map(|word| self.encoding.encode(word)).collect()
+    }
+
+    fn run(&self, rows: &[Row], output: usize) -> Result<Array> {
+        self.prober.workers.budget().check()?;
+        self.prober.runtime.run(self.feed.arrays(rows), output, self.prober.workers)
+    }
+
+    /// A batch that the graph takes, and its output.
+    fn first_run(&mut self, output: usize) -> Result<(Vec<Row>, Array)> {
+        let mut failure = None;
+        for length in LENGTHS {
+            let rows = self.rows(length);
+            match self.run(&rows, output) {
+                Ok(array) => return Ok((rows, array)),
+                Err(error @ Error::Graph(_)) if self.feed.length.is_none() => failure.get_or_insert(error),
+                Err(error) => return Err(error),
+            };
+        }
+        Err(failure.expect("a length was tried"))
+    }
+
+    /// How to read the output, or the scores behind it.
+    fn reading(&mut self, scores: Option<Unsquashed>) -> Result<Reading> {
+        let (output, kind) = (usize::from(scores.is_some()), self.prober.outputs.kind);
+        let (rows, array) = self.first_run(output)?;
+        let (axes, classes) = self.output_axes(&rows, &array, output)?;
+        let mut reading = Reading { output, axes, classes, kind, verdict: Verdict::Softmax { class: 0 } };
+
+        let last = rows.len() - 1;
+        let mut changed = self.rows(rows[0].real.len() - self.encoding.framing.marks());
+        let same_answer = |trial: &Self, changed: &[Row]| {
+            let after = trial.run(changed, output)?.values;
+            Ok::<_, Error>(are_close(
+                reading.numbers(&array.values, &rows, last),
+                reading.numbers(&after, changed, last),
+            ))
+        };
+        if last > 0 {
+            changed[last] = rows[last].clone();
+            ensure!(
+                same_answer(self, &changed)?,
+                Graph,
+                "a word's output depends on the rest of its batch; export the model in evaluation mode, or with a batch of one"
+            );
+        } else if self.is_fallback && self.encoding.ids.len() > 1 {
+            let end = rows[0].real.end - 1;
+            changed[0].ids = rows[0].ids.iter().map(|&id| self.other_id(id)).collect();
+            changed[0].ids[end] = rows[0].ids[end];
+            ensure!(!same_answer(self, &changed)?, Graph, "the output depends on the last id alone");
+        }
+        reading.verdict = Verdict::new(kind, scores, classes, self.prober.settings.class)?;
+        Ok(reading)
+    }
+
+    fn other_id(&self, id: u32) -> u32 {
+        self.encoding.ids.iter().copied().find(|&other| other != id).unwrap_or(id)
+    }
+
+    /// What the output's axes run over, and the number of classes.
+    fn output_axes(&mut self, rows: &[Row], array: &Array, output: usize) -> Result<(Vec<Axis>, usize)> {
+        let (batch, steps, shape) = (rows.len(), rows[0].ids.len(), &array.shape);
+        let find =
+            |size, taken: Option<usize>| (0..shape.len()).find(|&at| shape[at] == size && Some(at) != taken);
+        let (batch_axis, time_axis) = if self.feed.length.is_none() {
+            let longer = self.rows(steps - self.encoding.framing.marks() + 1);
+            let longer = self.run(&longer, output)?.shape;
+            let time = shape.iter().zip(&longer).position(|(before, after)| before != after);
+            (find(batch, time), time)
+        } else if shape.len() <= 2 && shape.contains(&steps) && !self.is_causal(rows, array, output)? {
+            (find(batch, None), None)
+        } else if self.feed.is_time_major() {
+            let time = find(steps, None).filter(|&time| find(batch, Some(time)).is_some());
+            (find(batch, time), time)
+        } else {
+            (find(batch, None), find(steps, find(batch, None)))
+        };
+        let role = |at| match Some(at) {
+            at if at == batch_axis => Axis::Batch,
+            at if at == time_axis => Axis::Time,
+            _ => Axis::Class,
+        };
+        let kept = (0..shape.len()).filter(|&at| shape[at] != 1 || role(at) != Axis::Class);
+        let classes: Vec<usize> =
+            kept.clone().filter(|&at| role(at) == Axis::Class).map(|at| shape[at]).collect();
+        ensure!(
+            (batch_axis.is_some() || batch == 1) && classes.len() <= 1 && !shape.contains(&0),
+            Graph,
+            "the output has the shape {shape:?} for {batch} words of {steps} ids, which is no verdict on \
+             each word; pick another with --output-name, or export the model with its classifier"
+        );
+        Ok((kept.map(role).collect(), classes.first().copied().unwrap_or(1)))
+    }
+
+    /// Whether the output's first number ignores the word's last symbol. That tells steps from as many classes.
+    fn is_causal(&self, rows: &[Row], array: &Array, output: usize) -> Result<bool> {
+        let mut changed = rows.to_vec();
+        let last = self.encoding.framing.word_within(&rows[0].real).end - 1;
+        changed[0].ids[last] = self.other_id(rows[0].ids[last]);
+        Ok(self.run(&changed, output)?.values.first() == array.values.first())
+    }
+
+    /// Whether the scores, read this way, give probabilities that stand in the graph's own output.
+    fn matches_output(&mut self, reading: &Reading) -> Result<bool> {
+        let (rows, scores) = self.first_run(reading.output)?;
+        let output = self.run(&rows, 0)?.values;
+        let is_negated = matches!(reading.verdict, Verdict::Scaled { factor, .. } if factor < 0.0);
+        let stands = |word| {
+            let log_odds = reading.log_odds(&scores, &rows, word).unwrap_or(f32::NAN);
+            let expected = probability(if is_negated { -log_odds } else { log_odds });
+            output.iter().any(|&number| (reading.kind.probability(number) - expected).abs() < 1e-5)
+        };
+        Ok((0..rows.len().min(BATCH)).all(stands))
+    }
+
+    /// Settles whether a mask marks the word or its padding: what stands under the padding must not matter.
+    fn orient_mask(&mut self, reading: &Reading) {
+        let Some(mask) = self.feed.inputs.iter().position(|input| matches!(input.role, Role::Mask { .. }))
+        else {
+            return;
+        };
+        let Ok((mut rows, _)) = self.first_run(reading.output) else { return };
+        let steps = rows[0].ids.len();
+        let is_left = rows[0].real.start > 0;
+        let real = if is_left { steps.div_ceil(2)..steps } else { 0..steps / 2 };
+        rows.iter_mut().for_each(|row| row.real = real.clone());
+        let mut changed = rows.clone();
+        for (_, id) in changed[0].ids.iter_mut().enumerate().filter(|(place, _)| !real.contains(place)) {
+            *id = self.other_id(*id);
+        }
+        let by_name = self.feed.inputs[mask].role;
+        for role in [by_name, Role::Mask { real: by_name != Role::Mask { real: true } }] {
+            self.feed.inputs[mask].role = role;
+            let [before, after] = [&rows, &changed]
+                .map(|rows| reading.numbers(&self.run(rows, reading.output).ok()?.values, rows, 0));
+            if are_close(before, after) {
+                return;
+            }
+        }
+        self.feed.inputs[mask].role = by_name;
+    }
+}
+
+fn are_close(first: Option<Vec<f32>>, second: Option<Vec<f32>>) -> bool {
+    let close = |(a, b): (&f32, &f32)| a.total_cmp(b).is_eq() || (a - b).abs() <= 1e-6 * (1.0 + a.abs());
+    first.zip(second).is_some_and(|(first, second)| first.iter().zip(&second).all(close))
+}
