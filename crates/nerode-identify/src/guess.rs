@@ -7,10 +7,10 @@ use nerode_core::random::{self, IndexedRandom, Rng, RngExt, SeedableRng};
 use nerode_core::{Budget, Dfa};
 use rayon::prelude::*;
 
+use crate::engine::{Decide, Search};
 use crate::merge::{Fringe, Greedy, Plan};
-use crate::{Problem, Replayed, Result, Shrinker};
+use crate::{Decision, Problem, Replayed, Result, Shrinker};
 
-const FIRST_PLAN: Plan = Plan { window: 1, noise: 0.15, jitter: 0.0, is_strict: true, max_states: None };
 /// Some tens of milliseconds.
 const MAX_OPENING_WORK: u64 = 10_000_000;
 /// The greedy runs that start together. It is fixed, so that threads never change a result.
@@ -42,9 +42,10 @@ impl<'p> Guesser<'p> {
 
     /// A DFA within `eta`, even when the budget has ended.
     pub fn first(&mut self, eta: f64, budget: &Budget) -> Result<Replayed> {
-        let mut merged = |eta| -> Result<Replayed> {
-            let mut greedy =
-                Greedy::new(Fringe::new(self.problem, eta)?, FIRST_PLAN, Rng::from_rng(&mut self.rng));
+        let mut merged = |eta: f64| -> Result<Replayed> {
+            // Two noisy words conflict when either is wrong.
+            let plan = Plan { window: 1, noise: 2.0 * eta, jitter: 0.0, is_strict: true, max_states: None };
+            let mut greedy = Greedy::new(Fringe::new(self.problem, eta)?, plan, Rng::from_rng(&mut self.rng));
             let table = greedy.run(budget)?.expect("a run without a cap ends");
             Ok(self.problem.replay(&self.problem.completed(&table)))
         };
@@ -65,7 +66,7 @@ impl<'p> Guesser<'p> {
         let root = Fringe::new(self.problem, eta)?;
         let is_exact = root.allowance() == 0;
         let mut spent = 0;
-        while spent <= work / 2 && best.dfa.states() > at_least && budget.check().is_ok() {
+        while spent <= work / 3 && best.dfa.states() > at_least && budget.check().is_ok() {
             let cap = if is_exact { best.dfa.states() - 1 } else { best.dfa.states() * 5 / 4 };
             for guess in self.merge_randomly(&root, cap, is_exact, &mut spent, budget)? {
                 if self.problem.within(guess.distance, eta) && is_better(&guess, best) {
@@ -79,8 +80,16 @@ impl<'p> Guesser<'p> {
             self.shrink(&best.dfa, at_least, budget);
             self.take_smaller(best, eta);
             let states = best.dfa.states();
-            self.regrow((states - 1).max(at_least)..=states, work / 2, budget);
+            self.regrow((states - 1 - states / 4).max(at_least)..=states, work / 3, budget);
             self.take_smaller(best, eta);
+        }
+        // With states to spare, the first dives of the exact search often end in a DFA.
+        let mut search = Search::limited(work / 3);
+        while best.dfa.states() > at_least + 1
+            && let Decision::Feasible(found) =
+                search.decide(self.problem, best.dfa.states() - 1, eta, budget)?
+        {
+            *best = found;
         }
         Ok(())
     }
@@ -128,7 +137,7 @@ impl<'p> Guesser<'p> {
         let rng = &mut self.rng;
         let plans = [(); RUNS_AT_ONCE].map(|()| {
             let window = *[2, 8, 32, 128].choose(rng).expect("there are windows");
-            let (noise, jitter) = (rng.random_range(0.02..0.3), rng.random_range(0.0..0.5));
+            let (noise, jitter) = (10_f64.powf(rng.random_range(-2.5..-0.7)), rng.random_range(0.0..0.5));
             (Plan { window, noise, jitter, is_strict, max_states: Some(max_states) }, Rng::from_rng(rng))
         });
         let (problem, budget) = (self.problem, &budget.silent());

@@ -12,8 +12,13 @@ const QUICK_WORK: u64 = 10_000_000;
 const QUICK_WORK_A_NODE: u64 = 50;
 /// Later the heuristics get one part for so many of the engine's.
 const ENGINE_SHARE: u64 = 4;
-/// The work, about a second, for finding the closest among the smallest.
-const TIE_BREAK_WORK: u64 = 200_000_000;
+/// With more than this many sizes still to come, the engine ends after this share of the time.
+/// The heuristics then take turns of this many times their first.
+const NEAR: usize = 2;
+const EARLY_END: f64 = 0.8;
+const LAST_TURN: u64 = 16;
+/// The work, about half a second, for finding the closest among the smallest.
+const TIE_BREAK_WORK: u64 = 100_000_000;
 /// Refuting a size refutes all below it, so the sizes tried grow by this fraction of themselves.
 const GROWTH: usize = 16;
 
@@ -75,7 +80,7 @@ impl Problem<'_> {
         let mut bounds = Bounds { problem: self, eta, at_least: 1, best, budget };
         if settings.engine == Engine::Search {
             let mut quick = Search::limited(QUICK_WORK + QUICK_WORK_A_NODE * self.tree.len() as u64);
-            while !bounds.have_met() && bounds.narrow(&mut quick)?.is_none() {}
+            while !bounds.have_met() && bounds.narrow(&mut quick, budget)?.is_none() {}
         }
         if let Some(stop) = bounds.close(&mut *engine, &mut guesser)? {
             return Ok(Smallest::Interrupted { best: bounds.best, at_least: bounds.at_least, stop });
@@ -127,28 +132,40 @@ impl Bounds<'_> {
 
     /// Lets the heuristics and the engine take turns until the bounds meet, or the budget ends.
     fn close(&mut self, engine: &mut dyn Decide, guesser: &mut Guesser<'_>) -> Result<Option<Stop>> {
+        let (budget, early) = (self.budget, self.budget.share(EARLY_END));
         let (turn, mut guessed) = (guesser.opening_work(), 0);
         while !self.have_met() {
             let owed = turn + engine.work() / ENGINE_SHARE - guessed;
-            if owed >= turn && self.budget.check().is_ok() {
-                guesser.smaller(&mut self.best, self.eta, self.at_least, owed, self.budget)?;
+            if owed >= turn && budget.check().is_ok() {
+                guesser.smaller(&mut self.best, self.eta, self.at_least, owed, budget)?;
                 guessed += owed;
-            } else if let Some(stop) = self.narrow(engine)? {
-                return Ok(Some(stop));
+                continue;
+            }
+            // An engine that is far from the end leaves the last of the time to the heuristics.
+            let is_far = self.best.dfa.states() > self.next_size() + NEAR;
+            match self.narrow(engine, if is_far { &early } else { budget })? {
+                Some(_) if budget.check().is_ok() => {
+                    guesser.smaller(&mut self.best, self.eta, self.at_least, LAST_TURN * turn, budget)?;
+                }
+                Some(stop) => return Ok(Some(stop)),
+                None => {}
             }
         }
         Ok(None)
     }
 
+    fn next_size(&self) -> usize {
+        (self.at_least + self.at_least / GROWTH).min(self.best.dfa.states() - 1)
+    }
+
     /// Decides the next size.
-    fn narrow(&mut self, engine: &mut dyn Decide) -> Result<Option<Stop>> {
-        let largest = self.best.dfa.states() - 1;
-        let states = largest.min(self.at_least + self.at_least / GROWTH);
-        self.budget.report("refuting", states as u64, Some(largest as u64), "states");
-        if let Err(stop) = self.budget.check() {
+    fn narrow(&mut self, engine: &mut dyn Decide, budget: &Budget) -> Result<Option<Stop>> {
+        let states = self.next_size();
+        budget.report("refuting", states as u64, Some(self.best.dfa.states() as u64 - 1), "states");
+        if let Err(stop) = budget.check() {
             return Ok(Some(stop));
         }
-        match engine.decide(self.problem, states, self.eta, self.budget)? {
+        match engine.decide(self.problem, states, self.eta, budget)? {
             Decision::Feasible(found) => self.best = found,
             Decision::Refuted => self.at_least = states + 1,
             Decision::Interrupted(stop) => return Ok(Some(stop)),

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use nerode_core::Budget;
 use nerode_core::child::Child;
-use nerode_core::{Budget, Stop};
 
 use crate::encoding::{Formula, Verdict};
 use crate::{Error, Result};
@@ -47,12 +47,12 @@ impl Program {
     pub fn solve(&self, formula: &Formula, budget: &Budget) -> Result<Verdict> {
         let failed =
             |error: io::Error| Error::SolverFailed { program: self.path.clone(), cause: error.to_string() };
-        self.ask(formula, budget).map(|verdict| verdict.unwrap_or_else(Verdict::Interrupted)).map_err(failed)
+        self.ask(formula, budget).map_err(failed)
     }
 
-    fn ask(&self, formula: &Formula, budget: &Budget) -> io::Result<std::result::Result<Verdict, Stop>> {
+    fn ask(&self, formula: &Formula, budget: &Budget) -> io::Result<Verdict> {
         if let Err(stop) = budget.check() {
-            return Ok(Err(stop));
+            return Ok(Verdict::Interrupted(stop));
         }
         let folder = tempfile::Builder::new().prefix("nerode-").tempdir()?;
         let mut question = BufWriter::new(File::create(folder.path().join(self.protocol.question))?);
@@ -64,11 +64,11 @@ impl Program {
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         let status = match Child::spawn(command)?.wait(budget)? {
             Ok(status) => status,
-            Err(stop) => return Ok(Err(stop)),
+            Err(stop) => return Ok(Verdict::Interrupted(stop)),
         };
         let text = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
         let verdict = (self.protocol.read)(&text(self.protocol.answer), formula.visible);
-        verdict.map(Ok).ok_or_else(|| {
+        verdict.ok_or_else(|| {
             let log = text(LOG);
             let last: String =
                 log.trim().lines().last().unwrap_or("").chars().take(QUOTED_CHARACTERS).collect();

@@ -23,6 +23,7 @@ pub(crate) struct Mark {
     reds: usize,
     blues: usize,
     claimed: usize,
+    merges: usize,
     spent: i64,
 }
 
@@ -37,6 +38,8 @@ pub(crate) struct Fringe {
     bits_left: Vec<u8>,
     /// The vertices that have bits left.
     claimed: Vec<Vertex>,
+    merges: usize,
+    word_weight: f64,
     allowance: i64,
     spent: i64,
 }
@@ -48,11 +51,13 @@ impl Fringe {
         let graph = Graph::new(problem, &units.weights)?;
         let mut fringe = Self {
             bits_left: vec![0; graph.len()],
+            word_weight: graph.mass(ROOT) as f64 / problem.sample.len().max(1) as f64,
             graph,
             symbols: problem.symbols,
             reds: vec![ROOT],
             blues: Vec::new(),
             claimed: Vec::new(),
+            merges: 0,
             allowance: units.allowance,
             spent: 0,
         };
@@ -75,6 +80,11 @@ impl Fringe {
         self.blues.len()
     }
 
+    /// The number of merges so far.
+    pub fn merges(&self) -> usize {
+        self.merges
+    }
+
     /// The blues that are not yet settled.
     pub fn open_blues(&self) -> impl Iterator<Item = usize> {
         (0..self.blues()).filter(|&blue| self.blues[blue].is_open)
@@ -90,6 +100,11 @@ impl Fringe {
         self.allowance - self.spent
     }
 
+    /// The mean weight of a word.
+    pub fn word_weight(&self) -> f64 {
+        self.word_weight
+    }
+
     /// The weight in the tree of an open blue.
     pub fn mass(&self, blue: usize) -> i64 {
         self.graph.mass(self.graph.follow(self.blues[blue].edge))
@@ -100,20 +115,28 @@ impl Fringe {
         self.graph.work
     }
 
-    /// The price of a merge, unless it costs more than `limit`.
+    /// The price of a merge, or as much of it as is seen when the cost passes `limit`.
     #[inline]
-    pub fn price(&mut self, blue: usize, red: usize, limit: i64) -> Option<Price> {
-        Some(self.graph.price(self.blues[blue].edge, self.reds[red], limit))
-            .filter(|price| price.cost <= limit)
+    pub fn price(&mut self, blue: usize, red: usize, limit: i64) -> Price {
+        self.graph.price(self.blues[blue].edge, self.reds[red], limit)
     }
 
     /// Merges `blue` into `red`; without one, promotes it.
     pub fn settle(&mut self, blue: usize, red: Option<usize>) -> Mark {
         let (reds, blues, claimed) = (self.reds(), self.blues(), self.claimed.len());
-        let mark = Mark { blue, graph: self.graph.mark(), reds, blues, claimed, spent: self.spent };
+        let mark = Mark {
+            blue,
+            graph: self.graph.mark(),
+            reds,
+            blues,
+            claimed,
+            merges: self.merges,
+            spent: self.spent,
+        };
         let edge = self.blues[blue].edge;
         self.blues[blue].is_open = false;
         if let Some(red) = red {
+            self.merges += 1;
             self.spent += self.graph.merge(edge, self.reds[red]).cost;
             let grafts = self.graph.grafts_since(mark.graph);
             let on_reds: Vec<Edge> = grafts.filter(|edge| self.bits_left[edge.from as usize] > 0).collect();
@@ -133,7 +156,7 @@ impl Fringe {
         self.blues.truncate(mark.blues);
         self.blues[mark.blue].is_open = true;
         self.claimed.drain(mark.claimed..).for_each(|vertex| self.bits_left[vertex as usize] = 0);
-        self.spent = mark.spent;
+        (self.merges, self.spent) = (mark.merges, mark.spent);
     }
 
     fn claim(&mut self, vertex: Vertex, bits_left: u8) {

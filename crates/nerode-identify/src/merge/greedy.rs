@@ -15,12 +15,18 @@ const WORK_A_VERTEX: u64 = 20;
 /// In a hurry each blue is tried on this many reds alone, so that the rest takes linear time.
 const REDS_IN_A_HURRY: usize = 32;
 
+/// In a graph with more vertices than this, a merge is first judged by the conflicts of so many words.
+const LARGE: usize = 50_000;
+const GLANCE: f64 = 24.0;
+/// A merge that conflicts on more than this share of its overlap is never put down to noise.
+const MAX_NOISE: f64 = 0.3;
+
 /// How one run chooses.
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
     /// How many of the heaviest blues compete for the next merge.
     pub window: usize,
-    /// The share of a merge's overlap that may conflict and pass for noise.
+    /// The share of its overlap on which a right merge is expected to conflict at most.
     pub noise: f64,
     /// The share by which chance may raise a merge's evidence.
     pub jitter: f64,
@@ -28,6 +34,14 @@ pub(crate) struct Plan {
     pub is_strict: bool,
     /// The most states. A run with a cap gives up when its budget ends; one without hurries.
     pub max_states: Option<usize>,
+}
+
+impl Plan {
+    /// The most conflict in `overlap` that passes for noise: what is expected, and two standard deviations.
+    fn excused(&self, overlap: i64, word_weight: f64) -> i64 {
+        let expected = self.noise * overlap as f64;
+        (expected + 2.0 * (expected * word_weight).sqrt()).min(MAX_NOISE * overlap as f64) as i64
+    }
 }
 
 /// An open blue, and the reds that it may yet join.
@@ -121,23 +135,30 @@ impl Greedy {
         let Candidate { blue, reds, seen } = &mut open[place];
         reds.extend(*seen..fringe.reds());
         *seen = fringe.reds();
-        let limit = slack.min((plan.noise * fringe.mass(*blue) as f64) as i64);
+        let word = fringe.word_weight();
+        let limit = slack.min(plan.excused(fringe.mass(*blue), word));
+        let glance = if fringe.size() > LARGE { limit.min((GLANCE * word) as i64) } else { limit };
         let mut best: Option<(f64, usize)> = None;
         reds.retain(|&red| {
-            let Some(price) = fringe.price(*blue, red, limit) else { return false };
-            if price.cost as f64 <= plan.noise * price.overlap as f64 {
+            let mut price = fringe.price(*blue, red, glance);
+            if price.cost > glance && price.cost <= limit.min(plan.excused(price.overlap, word)) {
+                price = fringe.price(*blue, red, limit);
+            } else if price.cost > glance {
+                return false;
+            }
+            if price.cost <= limit.min(plan.excused(price.overlap, word)) {
                 let evidence = price.evidence() * (1.0 + plan.jitter * rng.random::<f64>());
                 best = best.filter(|&(most, _)| most >= evidence).or(Some((evidence, red)));
             }
-            true
+            price.cost <= limit
         });
         best
     }
 
     fn least_bad(&mut self, blue: usize) -> Option<usize> {
         let slack = self.slack();
-        let merges =
-            (0..self.fringe.reds()).filter_map(|red| Some((self.fringe.price(blue, red, slack)?, red)));
+        let prices = (0..self.fringe.reds()).map(|red| (self.fringe.price(blue, red, slack), red));
+        let merges = prices.filter(|(price, _)| price.cost <= slack);
         merges.max_by_key(|(price, _)| price.overlap - 2 * price.cost).map(|(_, red)| red)
     }
 

@@ -1,6 +1,6 @@
 //! One thread's depth-first walk through a part of the search tree.
 
-use super::branch::{Brancher, Choice};
+use super::branch::{Brancher, Choice, Memory};
 use crate::merge::{Fringe, Mark};
 use crate::{Decision, Problem, Result};
 
@@ -27,7 +27,7 @@ struct Frame {
     /// The rank of the choice in force, and how to take it back.
     taken: Option<(usize, Mark)>,
     /// The brancher's mark from before this node.
-    memory: usize,
+    memory: Memory,
 }
 
 pub(super) struct Walk<'a> {
@@ -115,12 +115,8 @@ impl<'a> Walk<'a> {
                 self.fringe.undo(mark);
             }
             if frame.next < frame.end {
-                let choices = &self.choices[frame.start..];
-                let rank = frame.next - frame.start;
-                if !matches!(choices, [Choice { red: None, .. }]) {
-                    self.brancher.forget_prices();
-                }
-                frame.taken = Some((rank, self.fringe.settle(frame.blue, choices[rank].red)));
+                let mark = self.fringe.settle(frame.blue, self.choices[frame.next].red);
+                frame.taken = Some((frame.next - frame.start, mark));
                 frame.next += 1;
                 return true;
             }
