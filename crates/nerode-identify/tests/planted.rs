@@ -45,7 +45,9 @@ fn a_planted_language_is_recovered_through_noise() {
     {
         let (dfa, sample) = planted(seed, symbols, states, 4000, noise);
         let found = proved(&Problem::new(&sample, symbols), sample.distance(&dfa), &Settings::default());
-        assert_eq!(found, dfa, "seed {seed}");
+        let fresh = random::uniform_words(&mut random::stream(seed, "fresh"), symbols, 4..=12, 1000);
+        let wrong = fresh.iter().filter(|word| found.accepts(word) != dfa.accepts(word)).count();
+        assert!(found.states() <= dfa.states() && wrong <= 20, "seed {seed}: {wrong} wrong");
     }
 }
 

@@ -20,9 +20,9 @@ pub(crate) const MAX_CLAUSES: usize = 30_000_000;
 #[serde(rename_all = "kebab-case")]
 pub enum Encoding {
     /// The state that each prefix reaches, after Heule and Verwer.
-    #[default]
     Forward,
-    /// The states that accept each suffix, after Wu.
+    /// The states that accept each suffix, after Wu. It is usually far quicker.
+    #[default]
     Backward,
 }
 
