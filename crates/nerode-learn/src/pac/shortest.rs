@@ -9,15 +9,17 @@
 //! - Once the few words of a short length are all known, whether its draws would hit a wrong word is
 //!   one coin toss.
 
-use std::ops::RangeInclusive;
-
 use nerode_core::random::{self, IndexedRandom, RngExt};
 use nerode_core::{AskError, Dfa, StateId, Symbol, WordBatch};
 use rand_distr::Binomial;
 
 use super::equivalence::BLOCK;
-use super::{Equivalence, Round};
+use super::teacher::Baseline;
+use super::{Equivalence, Round, Sampled};
+use crate::Domain;
 
+/// A sample up to this size is drawn whole: one batch then costs less than one for each length.
+const SMALL_SAMPLE: u64 = 1500;
 /// A stream is asked ahead by this many words, or by this fraction of those used so far.
 const LEAST_AHEAD: u64 = 16;
 const USED_A_WORD_AHEAD: u64 = 4;
@@ -28,19 +30,21 @@ const MAX_TABLE: u64 = 1 << 22;
 type Found = Result<Option<Vec<Symbol>>, AskError>;
 
 /// An equivalence query that gives the shortest counterexample in a uniform sample.
-pub struct ShortestUniform(Vec<Level>);
-
-impl ShortestUniform {
-    /// For samples with these lengths.
-    pub fn new(lengths: RangeInclusive<usize>) -> Self {
-        Self(lengths.map(|length| Level { length, ..Level::default() }).collect())
-    }
+pub struct ShortestUniform {
+    whole: Sampled,
+    levels: Vec<Level>,
 }
 
-impl Equivalence for ShortestUniform {
-    fn counterexample(&mut self, round: &mut Round<'_, '_>, size: u64) -> Found {
+impl ShortestUniform {
+    /// For samples of these words.
+    pub fn new(domain: Domain) -> Self {
+        let levels = domain.lengths.clone().map(|length| Level { length, ..Level::default() }).collect();
+        Self { whole: Sampled { sampler: Box::new(domain), teacher: Box::new(Baseline) }, levels }
+    }
+
+    pub(super) fn by_length(&mut self, round: &mut Round<'_, '_>, size: u64) -> Found {
         let (mut left, mut frontier) = (size, Frontier { length: 0, states: vec![Dfa::INITIAL] });
-        for (lengths_left, level) in (1..=self.0.len()).rev().zip(&mut self.0) {
+        for (lengths_left, level) in (1..=self.levels.len()).rev().zip(&mut self.levels) {
             round.oracle.budget().check()?;
             let binomial = Binomial::new(left, 1.0 / lengths_left as f64).expect("a share is a probability");
             let draws = round.rng.sample(binomial);
@@ -59,6 +63,16 @@ impl Equivalence for ShortestUniform {
             }
         }
         Ok(None)
+    }
+}
+
+impl Equivalence for ShortestUniform {
+    fn counterexample(&mut self, round: &mut Round<'_, '_>, size: u64) -> Found {
+        if size <= SMALL_SAMPLE {
+            self.whole.counterexample(round, size)
+        } else {
+            self.by_length(round, size)
+        }
     }
 }
 

@@ -42,7 +42,7 @@ fn teachers() -> [Box<dyn Teacher>; 5] {
 }
 
 fn learn(model: fn(&[Symbol]) -> f32, equivalence: &mut dyn Equivalence, limits: Limits) -> [PacOutcome; 2] {
-    let pac = Pac { epsilon: 0.01, delta: 0.01, limits };
+    let pac = Pac { epsilon: 0.004, delta: 0.01, limits };
     let learners: [Box<dyn Learner>; 2] =
         [Box::new(LStar::new(2)), Box::new(TreeLearner::new(2, Sifting::Eager))];
     learners.map(|mut learner| {
@@ -87,18 +87,18 @@ fn every_teacher_and_sampler_leads_to_the_language() {
 
 #[test]
 fn the_cap_counts_the_states_that_are_returned() {
-    for outcome in learn(thirds, &mut ShortestUniform::new(1..=10), Limits::states(3)) {
+    for outcome in learn(thirds, &mut ShortestUniform::new(uniform(2)), Limits::states(3)) {
         assert_eq!((outcome.dfa.states(), outcome.stopped), (3, Stop::Converged));
     }
     let balanced =
         |word: &[Symbol]| 0.5 - (2.0 * f32::from(word.iter().sum::<Symbol>()) - word.len() as f32).abs();
     for cap in 1..8 {
-        for outcome in learn(balanced, &mut ShortestUniform::new(1..=10), Limits::states(cap)) {
+        for outcome in learn(balanced, &mut ShortestUniform::new(uniform(2)), Limits::states(cap)) {
             assert!(outcome.dfa.states() <= cap && outcome.stopped == Stop::MaxStates);
         }
     }
     let short = Limits { max_query_length: 5, ..Limits::default() };
-    let outcomes = learn(balanced, &mut ShortestUniform::new(1..=10), short);
+    let outcomes = learn(balanced, &mut ShortestUniform::new(uniform(2)), short);
     assert!(outcomes.iter().all(|outcome| outcome.stopped == Stop::MaxQueryLength));
 }
 
@@ -130,19 +130,20 @@ fn best_perturbations_follow_the_worked_example() {
 fn the_lazy_baseline_has_the_outcomes_of_the_whole_sample() {
     const TRIALS: usize = 6000;
     let model = |word: &[Symbol]| if word.starts_with(&[1, 0, 1, 1]) && word.len() != 5 { 1.0 } else { -1.0 };
-    let outcomes = |equivalence: &mut dyn Equivalence| {
+    let outcomes = |query: &mut dyn FnMut(&mut Round<'_, '_>) -> Option<Vec<Symbol>>| {
         with_oracle(model, |oracle| {
             let (hypothesis, rng) = (&Dfa::constant(2, false), &mut stream(0, "test"));
             let mut counts = BTreeMap::<_, f64>::new();
             for _ in 0..TRIALS {
-                let word = equivalence.counterexample(&mut Round { hypothesis, oracle, rng }, 40).unwrap();
+                let word = query(&mut Round { hypothesis, oracle, rng });
                 *counts.entry(word.map(|word| (word.len(), word.last().copied()))).or_default() += 1.0;
             }
             counts
         })
     };
-    let whole = outcomes(&mut Sampled { sampler: Box::new(uniform(2)), teacher: Box::new(Baseline) });
-    let lazy = outcomes(&mut ShortestUniform::new(1..=10));
+    let mut teacher = ShortestUniform::new(uniform(2));
+    let whole = outcomes(&mut |round| teacher.counterexample(round, 40).unwrap());
+    let lazy = outcomes(&mut |round| teacher.by_length(round, 40).unwrap());
     assert!(whole.keys().eq(lazy.keys()));
     assert!(whole.values().zip(lazy.values()).all(|(a, b)| (a - b).abs() < 4.0 * (a + b).sqrt()), "{lazy:?}");
 }

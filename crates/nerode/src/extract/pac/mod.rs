@@ -56,7 +56,7 @@ pub fn learn_pac(
         LearnerKind::Tree => Box::new(TreeLearner::new(domain.symbols, Sifting::Eager)),
     };
     let mut equivalence: Box<dyn Equivalence> = match (options.pac.teacher, options.pac.sampler) {
-        (TeacherKind::Baseline, SamplerKind::Uniform) => Box::new(ShortestUniform::new(domain.lengths)),
+        (TeacherKind::Baseline, SamplerKind::Uniform) => Box::new(ShortestUniform::new(domain)),
         _ => Box::new(Sampled {
             teacher: teacher(model, &options.pac, &domain)?,
             sampler: sampler(options, domain, oracle, examples)?,
