@@ -1,8 +1,8 @@
 //! A network that learns to write words which a classifier accepts.
 //!
 //! Words are discrete, so no gradient passes from the classifier. The generator follows the policy
-//! gradient (Williams) of the classifier's log-probability, less its own divergence from uniform
-//! words. That second term keeps it from settling on a few words.
+//! gradient (Williams) of the classifier's log-probability, plus its own entropy.
+//! That second term keeps it from settling on a few words.
 
 use std::ops::RangeInclusive;
 
@@ -17,9 +17,9 @@ use super::tape::Move;
 use crate::network::Cell;
 
 const UNITS: usize = 32;
-const RATE: f32 = 0.02;
-/// The weight of the classifier against that of variety.
-const ZEAL: f64 = 8.0;
+const RATE: f32 = 0.006;
+/// What an accepted word earns beyond its log-probability. Much more, and the first finds crowd out the rest.
+const BONUS: f64 = 4.0;
 /// The words that are written side by side.
 const BLOCK: usize = 64;
 
@@ -68,8 +68,8 @@ impl Generator {
         let (drafts, choices) = self.write(BLOCK, sampled(rng));
         let verdicts = judge(&drafts.iter().map(|draft| &draft.word).collect())?;
         let reward = |(draft, log_odds): (&Draft, f32)| {
-            let uniform = -(draft.word.len() as f64) * (self.symbols as f64).ln();
-            ZEAL * probability(log_odds).ln() + uniform - draft.log_probability
+            let accepts = probability(log_odds);
+            accepts.ln() + accepts * BONUS - draft.log_probability
         };
         let rewards: Vec<f64> = drafts.iter().zip(verdicts).map(reward).collect();
         let mean = rewards.iter().sum::<f64>() / BLOCK as f64;

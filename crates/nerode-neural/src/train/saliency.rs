@@ -78,10 +78,6 @@ impl Direction {
         }
     }
 
-    fn state(&self, step: usize) -> &[f32] {
-        self.tape.states(step..step + 1)[0]
-    }
-
     fn d_state(&mut self, step: usize) -> &mut [f32] {
         &mut self.tape.d_states[(step + 1) * self.recurrent.initial.len()..]
     }
@@ -101,8 +97,9 @@ impl Direction {
     fn terms(&self, summary: Summary, unit: usize) -> Vec<(usize, usize, f32)> {
         let steps = self.tape.moves.len();
         let all = |factor| (0..steps).map(|step| (step, unit, factor)).collect();
-        let by_output =
-            |&one: &usize, &other: &usize| self.state(one)[unit].total_cmp(&self.state(other)[unit]);
+        let by_output = |&one: &usize, &other: &usize| {
+            self.tape.state_after(one)[unit].total_cmp(&self.tape.state_after(other)[unit])
+        };
         match summary {
             Summary::Final => vec![(steps - 1, unit, 1.0)],
             Summary::Memory => vec![(steps - 1, self.recurrent.hidden() + unit, 1.0)],
@@ -150,7 +147,7 @@ impl Saliency {
             for (position, input) in inputs.iter_mut().enumerate() {
                 *input = layer
                     .iter()
-                    .flat_map(|each| &each.state(each.place(position))[..each.units])
+                    .flat_map(|each| &each.tape.state_after(each.place(position))[..each.units])
                     .copied()
                     .collect();
             }
@@ -168,7 +165,9 @@ impl Saliency {
         let value = |(tap, terms): &(Tap, Vec<(usize, usize, f32)>)| {
             terms
                 .iter()
-                .map(|&(step, at, factor)| factor * layers[tap.layer][tap.recurrence].state(step)[at])
+                .map(|&(step, at, factor)| {
+                    factor * layers[tap.layer][tap.recurrence].tape.state_after(step)[at]
+                })
                 .sum()
         };
         let slopes = self.head_slopes(&Vec::from_iter(inputs.iter().map(value)));

@@ -87,9 +87,14 @@ impl Tape {
         }
     }
 
+    /// The state after a move.
+    pub fn state_after(&self, made: usize) -> &[f32] {
+        &self.states[(made + 1) * self.state..][..self.state]
+    }
+
     /// The state after each of these moves.
     pub fn states(&self, moves: Range<usize>) -> Vec<&[f32]> {
-        self.states[self.state * (moves.start + 1)..].chunks_exact(self.state).take(moves.len()).collect()
+        moves.map(|made| self.state_after(made)).collect()
     }
 
     fn states_before<'s>(states: &'s [f32], state: usize, moves: &[Move]) -> Vec<&'s [f32]> {

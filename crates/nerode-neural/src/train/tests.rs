@@ -133,12 +133,12 @@ fn the_generator_learns_to_write_varied_words_of_a_rare_language() {
         words.iter().filter(|word| log_odds(word) > 0.0).map(<[_]>::to_vec).collect::<Vec<_>>()
     };
     assert!(accepted(generator.draw(rng, 500)).len() < 5);
-    for _ in 0..200 {
+    for _ in 0..500 {
         generator.improve(rng, |words| Ok::<_, ()>(words.iter().map(log_odds).collect())).unwrap();
     }
     let words = accepted(generator.draw(rng, 500));
-    assert!(words.len() > 300 && std::collections::HashSet::<_>::from_iter(&words).len() > 10, "{words:?}");
-    (0..100).for_each(|_| generator.imitate(rng, &WordBatch::from_iter([[3, 3, 1]])));
+    assert!(words.len() > 300 && std::collections::HashSet::<_>::from_iter(&words).len() > 100, "{words:?}");
+    (0..150).for_each(|_| generator.imitate(rng, &WordBatch::from_iter([[3, 3, 1]])));
     assert!(generator.draw(rng, 100).iter().filter(|&word| word == [3, 3, 1]).count() > 90);
 }
 
