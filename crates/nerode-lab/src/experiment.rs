@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use nerode::{Budget, Error, ExtractOptions, Method, Result};
+use nerode_core::random::{self, SliceRandom};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -69,8 +70,8 @@ impl Experiment {
         Ok(Self { plan: plan.clone(), folder, pairs, journal, outcomes })
     }
 
-    /// The runs that have no row yet. They go repeat by repeat, so that a change in the machine's
-    /// load falls on all configurations alike.
+    /// The runs that have no row yet. They are shuffled, so that no configuration gains in time from
+    /// its place, or from the runs that come before it.
     pub fn pending(&self) -> Vec<Run> {
         let is_ready = |pair: &&Pair| pair.case.train.is_none() || pair.case.model.exists();
         let ready: Vec<&Pair> = self.pairs.iter().filter(is_ready).collect();
@@ -88,7 +89,10 @@ impl Experiment {
             task: pair.task.clone(),
             plan_seed: self.plan.seed,
         };
-        own.chain(shared).filter(|(_, key)| !self.outcomes.contains_key(key)).map(run).collect()
+        let undone = own.chain(shared).filter(|(_, key)| !self.outcomes.contains_key(key));
+        let mut runs: Vec<Run> = undone.map(run).collect();
+        runs.shuffle(&mut random::stream(self.plan.seed, "order"));
+        runs
     }
 
     /// Saves a row at once. A second row for one run is ignored.

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use nerode::formats::{SymbolMode, WordList, read_word_list};
 use nerode::{Automaton, Budget, Dfa, ExtractOptions, Method, Model, Result, Stop, learn_pac};
 use nerode_core::{CachedOracle, random};
@@ -95,14 +96,10 @@ impl Subject {
     /// The PAC method is measured without its certificate; the default method whole.
     pub fn extract(&self, options: &ExtractOptions, seed: u64, budget: &Budget) -> Result<Extracted> {
         if options.method != Method::Pac {
-            let started = Instant::now();
-            let result = nerode::extract(&self.model, self.words.as_ref(), &seeded(options, seed), budget)?;
-            return Ok(self.judge(
-                result.dfa.dfa(),
-                result.stopped,
-                result.queries,
-                started.elapsed().as_secs_f64(),
-            ));
+            let (result, seconds) = self.timed(|| {
+                nerode::extract(&self.model, self.words.as_ref(), &seeded(options, seed), budget)
+            })?;
+            return Ok(self.judge(result.dfa.dfa(), result.stopped, result.queries, seconds));
         }
         let mut oracle = self.model.oracle(budget)?;
         let oracle = &mut options.questions.open(&mut *oracle, budget)?;
@@ -136,8 +133,16 @@ impl Subject {
         let cap = options.questions.max_queries.unwrap_or(u64::MAX).saturating_add(oracle.queries());
         oracle.limit(&options.run.limited(budget)?, cap);
         let (options, examples) = (seeded(options, seed), self.words.as_ref().map(|list| &list.words));
-        let started = Instant::now();
-        Ok((learn_pac(&self.model, oracle, examples, &options)?, started.elapsed().as_secs_f64()))
+        self.timed(|| learn_pac(&self.model, oracle, examples, &options))
+    }
+
+    /// The kernel works on the run's own thread, whose CPU time does not depend on the machine's load.
+    /// The general runtime works on others, so it gets the wall clock.
+    fn timed<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
+        let (wall, thread) = (Instant::now(), ThreadTime::now());
+        let result = work()?;
+        let took = if self.model.backend() == "native" { thread.elapsed() } else { wall.elapsed() };
+        Ok((result, took.as_secs_f64()))
     }
 
     fn judge(&self, dfa: &Dfa, stopped: Stop, queries: u64, seconds: f64) -> Extracted {

@@ -21,7 +21,9 @@ pub(crate) fn report(results: &Results<'_>, folder: &Folder, whole: bool) -> Res
     tables::write(results, folder)?;
     Vec::from_iter(results.cases()).into_par_iter().try_for_each(|cells| {
         let stem = &cells[0].pair.case.stem;
-        case_plots(cells).iter().try_for_each(|(name, svg)| folder.write_plot(&format!("{stem}/{name}"), svg))
+        case_plots(cells, &results.varying)
+            .iter()
+            .try_for_each(|(name, svg)| folder.write_plot(&format!("{stem}/{name}"), svg))
     })?;
     Ok(vec!["runs.csv", "summary.csv", "comparisons.csv", "tables.md", "plots/"])
 }
@@ -50,8 +52,9 @@ fn summary(results: &Results<'_>, cell: &Cell<'_>) -> Record {
 type Draw = fn(Caption<'_>, &[Group]) -> String;
 
 /// The plots of one case, by name.
-fn case_plots(cells: &[Cell<'_>]) -> Vec<(String, String)> {
+fn case_plots(cells: &[Cell<'_>], varying: &[String]) -> Vec<(String, String)> {
     let (title, learners) = (&cells[0].pair.case.name, cells[0].rows.len());
+    let by = if varying.is_empty() { String::new() } else { format!(", by {}", varying.join(", ")) };
     let mut plots = Vec::new();
     let mut plot = |name: &str,
                     draw: Draw,
@@ -64,7 +67,10 @@ fn case_plots(cells: &[Cell<'_>]) -> Vec<(String, String)> {
         };
         let groups: Vec<Group> = cells.iter().map(group).filter(|group| !group.values.is_empty()).collect();
         if !groups.is_empty() {
-            plots.push((name.replace('_', "-"), draw(Caption { title, note, measure }, &groups)));
+            plots.push((
+                name.replace('_', "-"),
+                draw(Caption { title, note: &format!("{note}{by}"), measure }, &groups),
+            ));
         }
     };
     let means = format!("Mean and standard error of {learners} learners");
@@ -79,7 +85,7 @@ fn case_plots(cells: &[Cell<'_>]) -> Vec<(String, String)> {
     plot("seconds-boxes", plots::boxes, "Time a learner (ms)", &quartiles, &|cell| {
         milliseconds(&SECONDS.values(cell))
     });
-    plot("counterexamples", plots::histograms, COUNTEREXAMPLES.title, "", &|cell| {
+    plot("counterexamples", plots::histograms, COUNTEREXAMPLES.title, "Counterexamples a learner", &|cell| {
         COUNTEREXAMPLES.values(cell)
     });
     plots.extend(cache_plot(&cells[0]).map(|svg| ("cache".to_owned(), svg)));

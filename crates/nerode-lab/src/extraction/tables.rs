@@ -192,6 +192,7 @@ fn table(comparisons: &[&Comparison<'_>]) -> String {
         |name| IndexSet::<String>::from_iter(comparisons.iter().map(|each| each.configuration.value(name)));
     let columns = side(COLUMNS);
     let line = |first: &str, rest: &dyn Fn(&String) -> String| {
+        let first = if first.is_empty() { "(no score)" } else { first };
         format!("| {first} | {} |\n", Vec::from_iter(columns.iter().map(rest)).join(" | "))
     };
     let entry = |row: &String, column: &String| {

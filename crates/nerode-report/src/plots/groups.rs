@@ -102,5 +102,10 @@ pub fn histograms(caption: Caption<'_>, groups: &[Group]) -> String {
     let figure = Figure::new(groups.len().div_ceil(HISTOGRAMS_A_ROW), groups.len().min(HISTOGRAMS_A_ROW));
     let figure =
         figure.with_plots(plots).with_layouts(layouts).with_cell_size(270.0, 150.0).with_spacing(4.0);
-    SvgBackend.render_scene(&figure.with_title(plain(caption.title)).with_title_size(16).render())
+    SvgBackend.render_scene(
+        &figure
+            .with_title(plain(&format!("{}. {}", caption.title, caption.note)))
+            .with_title_size(16)
+            .render(),
+    )
 }
