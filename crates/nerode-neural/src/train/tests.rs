@@ -125,7 +125,7 @@ fn the_generator_learns_to_write_varied_words_of_a_rare_language() {
     let rises = |word: &[Symbol]| {
         word.windows(2).filter(|pair| pair[0] >= pair[1]).count() + 5usize.saturating_sub(word.len())
     };
-    let log_odds = |word: &[Symbol]| if rises(word) == 0 { 6.0 } else { -2.0 * rises(word) as f32 };
+    let log_odds = |word: &[Symbol]| if rises(word) == 0 { 6.0 } else { -6.0 * rises(word) as f32 };
     let rng = &mut stream(0, "test");
     let mut generator = Generator::new(10, 2..=8, rng);
     let accepted = |words: WordBatch| {
