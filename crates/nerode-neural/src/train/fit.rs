@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Weights;
 use super::adam::Adam;
 use super::derivatives::add;
-use super::pass::{Pass, Prepared, Target};
+use super::pass::{Pass, Place, Prepared, Target};
 
 /// The words of one thread's share of a batch. It is fixed, so that sums do not depend on the threads.
 const SHARD: usize = 32;
@@ -67,12 +67,11 @@ struct Tally {
 
 impl Tally {
     /// That of the last step of each of these rows, which `pass` has read.
-    fn of(pass: &Pass, places: &[(usize, usize)], rows: &[(&[Symbol], f64)]) -> Self {
-        let ends =
-            places.iter().enumerate().filter(|&(_, &(row, position))| position + 1 == rows[row].0.len());
-        let of_word = |(made, &(row, _)): (usize, &(usize, usize))| {
-            let (weight, right) =
-                (rows[row].1.abs(), pass.probabilities(made)[usize::from(rows[row].1 > 0.0)]);
+    fn of(pass: &Pass, places: &[Place], rows: &[(&[Symbol], f64)]) -> Self {
+        let ends = places.iter().filter(|place| place.position + 1 == rows[place.word].0.len());
+        let of_word = |place: &Place| {
+            let signed = rows[place.word].1;
+            let (weight, right) = (signed.abs(), pass.probabilities(place.made)[usize::from(signed > 0.0)]);
             Self {
                 weight,
                 wrong: if right > 0.5 { 0.0 } else { weight },
@@ -106,7 +105,7 @@ impl Weights {
     }
 
     fn tally(&self, sample: &WeightedSample) -> Tally {
-        let (network, rows) = (Prepared::new(self, Level::new()), Vec::from_iter(sample.iter()));
+        let (network, rows) = (Prepared::new(self, Level::new()), sorted(sample.iter()));
         let shard = |pass: &mut Pass, rows| {
             let places = pass.read(&network, &words_of(rows));
             Tally::of(pass, &places, rows)
@@ -114,6 +113,13 @@ impl Weights {
         let tallies: Vec<Tally> = rows.par_chunks(SHARD).map_init(Pass::default, shard).collect();
         tallies.into_iter().fold(Tally::default(), Tally::plus)
     }
+}
+
+/// The rows in the order of their words, in which they share the most.
+fn sorted<'w>(rows: impl Iterator<Item = (&'w [Symbol], f64)>) -> Vec<(&'w [Symbol], f64)> {
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|&(word, _)| word);
+    rows
 }
 
 fn words_of<'w>(rows: &[(&'w [Symbol], f64)]) -> Vec<&'w [Symbol]> {
@@ -137,7 +143,7 @@ impl Shard {
     ) -> Tally {
         let places = self.pass.read(network, &words_of(rows));
         let (tally, mut states) = (Tally::of(&self.pass, &places, rows), vec![Dfa::INITIAL; rows.len()]);
-        let target = |&(row, position): &(usize, usize)| {
+        let target = |&Place { word: row, position, made }: &Place| {
             let (word, weight) = rows[row];
             let (accepts, counts) = match language {
                 None => (weight > 0.0, position + 1 == word.len()),
@@ -146,10 +152,14 @@ impl Shard {
                     (dfa.is_accepting(states[row]), true)
                 }
             };
-            Target { class: accepts.into(), weight: if counts { (weight.abs() * scale) as f32 } else { 0.0 } }
+            Target {
+                made,
+                class: accepts.into(),
+                weight: if counts { (weight.abs() * scale) as f32 } else { 0.0 },
+            }
         };
         self.gradient.clear();
-        self.pass.add_gradient(network, places.iter().map(target), &mut self.gradient);
+        self.pass.add_gradient(network, &Vec::from_iter(places.iter().map(target)), &mut self.gradient);
         tally
     }
 }
@@ -218,7 +228,7 @@ impl Trainer<'_> {
             for batch in rows.chunks(schedule.batch_size) {
                 budget.check()?;
                 // The batch's own score is free, and says when a look at the held-out words is worth its cost.
-                let promises = self.step(batch).reaches(schedule.accuracy);
+                let promises = self.step(&sorted(batch.iter().copied())).reaches(schedule.accuracy);
                 (steps, *words) = (steps + 1, *words + batch.len() as u64);
                 budget.report("training", *words, None, "words");
                 let is_due = steps % MOST_BETWEEN_LOOKS == 0;

@@ -121,10 +121,10 @@ impl Generator {
     }
 
     fn reinforce(&mut self, choices: &[Choice], advantage: impl Fn(usize) -> f32) {
-        let targets =
-            choices.iter().map(|&(word, class)| Target { class, weight: advantage(word) / BLOCK as f32 });
+        let target = |(&(word, class), made)| Target { made, class, weight: advantage(word) / BLOCK as f32 };
+        let targets = Vec::from_iter(choices.iter().zip(0..).map(target));
         let mut gradient = self.weights.zeroed();
-        self.pass.add_gradient(&Prepared::new(&self.weights, Level::new()), targets, &mut gradient);
+        self.pass.add_gradient(&Prepared::new(&self.weights, Level::new()), &targets, &mut gradient);
         self.adam.step(&mut self.weights, &gradient, RATE);
     }
 }

@@ -33,8 +33,17 @@ impl<'a> Prepared<'a> {
 /// The class that a move should have predicted, and how much that matters. A negative weight pushes away from it.
 #[derive(Clone, Copy)]
 pub struct Target {
+    pub made: usize,
     pub class: usize,
     pub weight: f32,
+}
+
+/// A symbol of a word, and the move that read it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub word: usize,
+    pub position: usize,
+    pub made: usize,
 }
 
 #[derive(Default)]
@@ -63,17 +72,21 @@ impl Pass {
         round
     }
 
-    /// Reads whole words, and returns the word and the position of each move.
-    pub fn read(&mut self, network: &Prepared<'_>, words: &[&[Symbol]]) -> Vec<(usize, usize)> {
+    /// Reads whole words, position by position. Neighbours share the moves of a common prefix, so
+    /// sorted words are the quickest.
+    pub fn read(&mut self, network: &Prepared<'_>, words: &[&[Symbol]]) -> Vec<Place> {
         self.start(network, words.iter().map(|word| word.len()).sum());
-        let (mut places, mut running) = (Vec::new(), Vec::from_iter((0..words.len()).map(|word| (word, 0))));
+        let (mut places, mut moves) = (Vec::new(), Vec::new());
+        let mut running = Vec::from_iter((0..words.len()).map(|word| (word, 0)));
         for position in 0..words.iter().map(|word| word.len()).max().unwrap_or(0) {
             running.retain(|&(word, _)| position < words[word].len());
-            let moves =
-                running.iter().map(|&(word, from)| Move { from, token: words[word][position].into() });
-            let round = self.advance(network, moves);
-            running.iter_mut().zip(round).for_each(|((_, state), made)| *state = made + 1);
-            places.extend(running.iter().map(|&(word, _)| (word, position)));
+            for (word, state) in &mut running {
+                let step = Move { from: *state, token: words[*word][position].into() };
+                moves.extend((moves.last() != Some(&step)).then_some(step));
+                *state = self.tape.moves.len() + moves.len();
+                places.push(Place { word: *word, position, made: *state - 1 });
+            }
+            self.advance(network, moves.drain(..));
         }
         places
     }
@@ -83,19 +96,16 @@ impl Pass {
         &self.outputs[made * self.width..][..self.classes]
     }
 
-    /// Adds the gradient of the weighted cross-entropy, with a target for each move. This ends the pass.
-    pub fn add_gradient(
-        &mut self,
-        network: &Prepared<'_>,
-        targets: impl Iterator<Item = Target>,
-        gradient: &mut Weights,
-    ) {
+    /// Adds the gradient of the weighted cross-entropy of these targets. This ends the pass.
+    pub fn add_gradient(&mut self, network: &Prepared<'_>, targets: &[Target], gradient: &mut Weights) {
         let (moves, level, state) = (self.tape.moves.len(), network.layer.level, network.layer.initial.len());
         let d_logits = &mut self.outputs[..moves * self.width];
-        for (row, Target { class, weight }) in d_logits.chunks_exact_mut(self.width).zip(targets) {
-            row[class] -= 1.0;
+        let mut weights = vec![0.0; moves];
+        targets.iter().for_each(|target| weights[target.made] += target.weight);
+        for (row, weight) in d_logits.chunks_exact_mut(self.width).zip(weights) {
             row[..self.classes].iter_mut().for_each(|slope| *slope *= weight);
         }
+        targets.iter().for_each(|target| d_logits[target.made * self.width + target.class] -= target.weight);
         let [d_table, d_recurrent, d_bias, d_head, d_head_bias] = gradient.parts_mut();
         let states = self.tape.states(0..moves);
         dispatch!(level, simd => add_outer(simd, d_logits, &states, d_head, d_head_bias));

@@ -48,7 +48,7 @@ impl Recurrent {
 }
 
 /// One step of one word.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Move {
     /// The number of the state before: 0 is the initial one, and move `i` makes state `i + 1`.
     pub from: usize,

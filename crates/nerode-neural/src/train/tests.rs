@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use nerode_core::random::{Rng, RngExt, stream, uniform_words};
 use nerode_core::{Alphabet, Budget, Dfa, Stop, Symbol, WordBatch, probability};
 
-use super::pass::{Pass, Prepared, Target};
+use super::pass::{Pass, Place, Prepared, Target};
 use super::*;
 use crate::kernel::{Kernel, Session};
 use crate::network::{Cell, Matrix, Network, Program, Recurrence, Summary, Tap};
@@ -25,22 +25,26 @@ fn gradients_match_finite_differences() {
     const STEP: f32 = 0.01;
     let rng = &mut stream(0, "test");
     let words = uniform_words(rng, 3, 1..=6, 5);
-    let words: Vec<&[Symbol]> = words.iter().collect();
-    let target = |made: usize| Target { class: made % 3, weight: (made % 4) as f32 - 1.0 };
+    let words: Vec<&[Symbol]> = words.iter().chain([&[1, 2, 0][..], &[1, 2, 1]]).collect();
+    let target = |(place, at): (&Place, usize)| Target {
+        made: place.made,
+        class: at % 3,
+        weight: (at % 4) as f32 - 1.0,
+    };
     for (cell, units, level) in CELLS
         .into_iter()
         .flat_map(|cell| [(cell, 5, Level::baseline()), (cell, 9, Level::new()), (cell, 20, Level::new())])
     {
         let (weights, mut pass) = (Weights::random(cell, 3, units, 3, rng), Pass::default());
         let (network, mut gradient) = (Prepared::new(&weights, level), weights.zeroed());
-        let moves = pass.read(&network, &words).len();
-        pass.add_gradient(&network, (0..moves).map(target), &mut gradient);
+        let targets = Vec::from_iter(pass.read(&network, &words).iter().zip(0..).map(target));
+        pass.add_gradient(&network, &targets, &mut gradient);
         let mut loss = |part: usize, at: usize, step: f32| {
             let mut moved = weights.clone();
             moved.parts_mut()[part][at] += step;
             pass.read(&Prepared::new(&moved, level), &words);
-            let term = |made| -target(made).weight * pass.probabilities(made)[target(made).class].ln();
-            (0..moves).map(term).map(f64::from).sum::<f64>() as f32
+            let term = |target: &Target| -target.weight * pass.probabilities(target.made)[target.class].ln();
+            targets.iter().map(term).map(f64::from).sum::<f64>() as f32
         };
         for (part, slopes) in gradient.parts().into_iter().enumerate() {
             assert!(slopes.iter().any(|slope| slope.abs() > 0.01));
