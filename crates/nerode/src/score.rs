@@ -62,7 +62,7 @@ fn ask(oracle: &mut dyn Oracle, words: &WordBatch, budget: &Budget) -> Result<Ve
     while log_odds.len() < words.len() {
         budget.check().map_err(OracleError::Stopped)?;
         budget.report("scoring", log_odds.len() as u64, Some(words.len() as u64), "words");
-        let is_whole = words.len() <= oracle.batch_size();
+        let is_whole = log_odds.is_empty() && words.len() <= oracle.batch_size();
         if !is_whole {
             part.clear();
             part.extend((log_odds.len()..words.len()).take(oracle.batch_size()).map(|index| &words[index]));
