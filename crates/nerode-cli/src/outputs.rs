@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nerode::formats::{Error, Output, extension};
+use nerode::formats::Error;
 use nerode::{Automaton, Model};
 use nerode_report::{AutomatonOutput, Report};
 
@@ -36,33 +36,17 @@ impl ReportArgs {
         let sources: Vec<&Path> = sources.iter().copied().flatten().collect();
         let subject = sources.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ");
         let inputs: Vec<&Path> = sources.into_iter().chain(model.files()).collect();
-        let check = |path: &PathBuf| match &*extension(path) {
-            "html" | "htm" | "" => Output::new(path, &inputs),
-            _ => Err(Error::new("a report is a web page; end its name in .html").in_file(path.display())),
-        };
-        let report = self.report.as_ref().map(check).transpose()?;
-        Ok(Outputs {
-            subject,
-            inputs: inputs.iter().map(PathBuf::from).collect(),
-            report,
-            automata: Vec::new(),
-        })
+        nerode_report::Outputs::new(subject, &inputs, self.report.as_deref()).map(Outputs)
     }
 }
 
 /// The files that a job's command will write.
-pub struct Outputs {
-    subject: String,
-    inputs: Vec<PathBuf>,
-    report: Option<Output>,
-    automata: Vec<AutomatonOutput>,
-}
+pub struct Outputs(nerode_report::Outputs);
 
 impl Outputs {
     /// Checks and adds the paths of `--out`.
     pub fn and(self, out: &OutArgs) -> Result<Self, Error> {
-        let automata = out.check(&self.inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
-        Ok(Self { automata, ..self })
+        self.0.with_automata(&out.out).map(Self)
     }
 
     /// Writes a result's files and prints it. A failure of one does not stop the others.
@@ -77,14 +61,8 @@ impl Outputs {
         R: serde::Serialize + std::fmt::Display,
         for<'a> Report: From<&'a R>,
     {
-        let report = || {
-            let report = Report::from(result).about(&self.subject).with_command(console.command_line());
-            models.iter().fold(report, |report, model| report.with_model(model))
-        };
-        let automata = dfa.iter().flat_map(|dfa| self.automata.iter().map(|output| output.write(dfa)));
-        let written: Vec<_> =
-            automata.chain(self.report.iter().map(|output| output.write(report().html()))).collect();
+        let written = self.0.write(dfa, || Report::from(result).with_command(console.command_line()), models);
         console.result(result)?;
-        Ok(written.into_iter().collect::<Result<(), Error>>()?)
+        Ok(written?)
     }
 }

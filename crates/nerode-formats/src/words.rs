@@ -38,6 +38,27 @@ impl WordList {
         Self::parse_as(text, alphabet, mode, false)
     }
 
+    /// Words in memory, each a text that `mode` divides into symbols.
+    pub fn from_texts<'t>(
+        texts: impl Iterator<Item = &'t str> + Clone,
+        alphabet: &Alphabet,
+        mode: SymbolMode,
+    ) -> Result<Self> {
+        Ok(spell((1..).zip(texts), &mut Symbols::new(Some(alphabet)), mode)?.into())
+    }
+
+    /// Words in memory, each the names of its symbols.
+    pub fn from_names<W: IntoIterator<Item = impl AsRef<str>>>(
+        names: impl IntoIterator<Item = W>,
+        alphabet: &Alphabet,
+    ) -> Result<Self> {
+        let (mut symbols, mut words) = (Symbols::new(Some(alphabet)), WordBatch::new());
+        for (row, word) in (1..).zip(names) {
+            symbols.push(word, &mut words).map_err(|error| error.in_file(format!("row {row}")))?;
+        }
+        Ok(words.into())
+    }
+
     fn parse_as(text: &str, alphabet: &Alphabet, mode: SymbolMode, named_as_table: bool) -> Result<Self> {
         let mut symbols = Symbols::new(Some(alphabet));
         if abbadingo::is_no_word_list(text, alphabet) {

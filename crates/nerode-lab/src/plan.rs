@@ -8,7 +8,7 @@ use nerode::formats::{self, read_text};
 use nerode::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 /// The name and the TOML text of each plan that is built in.
 pub const BUILT_IN_PLANS: [(&str, &str); 2] = [
@@ -114,19 +114,5 @@ impl Plan {
 
 /// The options that `layers` set, the later over the earlier. An error names the setting at fault.
 pub(crate) fn typed<T: Default + Serialize + DeserializeOwned>(layers: &[&Settings]) -> Result<T> {
-    let defaults = serde_json::json!(T::default());
-    let (mut merged, mut options) = (Map::new(), T::default());
-    for (name, value) in layers.iter().copied().flatten() {
-        if defaults.get(name).is_none() {
-            let known: Vec<&str> =
-                defaults.as_object().into_iter().flat_map(Map::keys).map(AsRef::as_ref).collect();
-            return Err(Error::Options(format!(
-                "there is no option {name:?}; use one of {}",
-                known.join(", ")
-            )));
-        }
-        merged.insert(name.clone(), value.clone());
-        options = T::deserialize(&merged).map_err(|error| Error::Options(format!("{name}: {error}")))?;
-    }
-    Ok(options)
+    nerode::options_by_name(layers.iter().copied().flatten())
 }

@@ -2,11 +2,13 @@
 
 mod drawing;
 mod output;
+mod outputs;
 mod pdf;
 pub mod plots;
 mod report;
 
 pub use drawing::{MAX_DRAWN_EDGES, MAX_DRAWN_STATES, Sink, svg};
 pub use output::{AutomatonFormat, AutomatonOutput};
+pub use outputs::Outputs;
 pub use pdf::svg_to_pdf;
 pub use report::Report;

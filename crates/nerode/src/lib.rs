@@ -10,6 +10,7 @@ mod extract;
 mod identify;
 
 mod model;
+mod named;
 mod questions;
 
 mod run;
@@ -29,6 +30,7 @@ pub use identify::{
     SampleSummary, WrongWord, emit, identify,
 };
 pub use model::{Model, ModelOptions, SourceOptions};
+pub use named::{option_names, options_by_name, require_option};
 pub use nerode_core::{
     Alphabet, Automaton, Budget, Cancel, Dfa, EmptyWord, FnOracle, Oracle, OracleError, Progress, StateId,
     Stop, Symbol, WeightedSample, WordBatch, limits,
@@ -36,7 +38,9 @@ pub use nerode_core::{
 pub use nerode_formats as formats;
 pub use nerode_identify::{self as exact, Encoding, Engine};
 pub use nerode_learn::{Bound, Distribution, Guarantee, Tally, percent};
-pub use nerode_neural::{Backend, IdOptions, OutputKind, PadSide};
+pub use nerode_neural::{
+    Backend, Encoding as IdEncoding, Error as ModelError, IdOptions, OutputKind, PadSide,
+};
 pub use questions::QuestionOptions;
 pub use run::RunOptions;
 pub use score::{ScoreOptions, ScoreResult, score};

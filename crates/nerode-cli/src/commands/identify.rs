@@ -1,15 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use nerode::formats::{Output, SymbolMode, extension, read_sample};
-use nerode::{Alphabet, ConfidenceOracle, IdentifyOptions, ModelOptions};
+use nerode::formats::{Output, SymbolMode, read_sample};
+use nerode::{Alphabet, ConfidenceOracle, IdentifyOptions};
 
 use crate::console::Console;
 use crate::model_args::ModelArgs;
 use crate::outputs::{OutArgs, ReportArgs};
 use crate::{Exit, Failure};
-
-/// The files of networks. Those that are not ONNX get the model loader's advice on exporting.
-const MODEL_EXTENSIONS: [&str; 7] = ["onnx", "pt", "pth", "ckpt", "safetensors", "h5", "keras"];
 
 /// Find the provably smallest automaton within a distance of a sample or a model.
 ///
@@ -47,14 +44,15 @@ impl Args {
         let outputs = self.report.check(&[self.path.as_deref()], &self.model)?.and(&self.out)?;
         let emitted = self.emit.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
         let (sample, model);
-        let oracle = if let Some(path) = self.sample_path() {
-            let alphabet = self.model.options.alphabet.as_ref().map(Alphabet::new).transpose()?;
-            sample = read_sample(path, alphabet.as_ref(), self.symbols)?;
-            ConfidenceOracle::Sample(&sample)
-        } else {
-            model = self.model.load(self.path.as_deref(), &budget, console)?;
-            ConfidenceOracle::Model(&model)
-        };
+        let oracle =
+            if let Some(path) = self.path.as_deref().filter(|path| self.model.options.is_sample(path)) {
+                let alphabet = self.model.options.alphabet.as_ref().map(Alphabet::new).transpose()?;
+                sample = read_sample(path, alphabet.as_ref(), self.symbols)?;
+                ConfidenceOracle::Sample(&sample)
+            } else {
+                model = self.model.load(self.path.as_deref(), &budget, console)?;
+                ConfidenceOracle::Model(&model)
+            };
         if let Some(output) = emitted {
             let emission = nerode::emit(oracle, &output, &self.options, &budget)?;
             if output.path() != "-" {
@@ -66,13 +64,5 @@ impl Args {
             outputs.finish(&result, Some(&result.dfa), &models, console)?;
         }
         Ok(Exit::Done)
-    }
-
-    /// The path, unless its extension or an option says that it is a model.
-    fn sample_path(&self) -> Option<&Path> {
-        let alphabet_alone =
-            ModelOptions { alphabet: self.model.options.alphabet.clone(), ..ModelOptions::default() };
-        let is_sample = |path: &&Path| !MODEL_EXTENSIONS.contains(&extension(path).as_str());
-        self.path.as_deref().filter(is_sample).filter(|_| self.model.options == alphabet_alone)
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use nerode_core::{Alphabet, WeightedSample, WordBatch};
 pub use value::ValueKind;
 
-use crate::spelling::{SymbolMode, Symbols};
+use crate::spelling::{SymbolMode, Symbols, spell};
 use crate::text::{name, parse_file};
 use crate::{Error, Result};
 
@@ -65,6 +65,20 @@ impl Sample {
             read.lines.push(row);
         }
         Self::new(SampleFormat::Table, read, symbols)
+    }
+
+    /// [`Sample::from_rows`], where each word is a text that `mode` divides into symbols.
+    pub fn from_texts<'t>(
+        rows: impl Iterator<Item = (&'t str, f64)> + Clone,
+        kind: ValueKind,
+        alphabet: Option<&Alphabet>,
+        mode: SymbolMode,
+    ) -> Result<Self> {
+        let mut symbols = Symbols::new(alphabet);
+        let words = spell((1..).zip(rows.clone().map(|(text, _)| text)), &mut symbols, mode)?;
+        let (alphabet, words) = symbols.finish(words)?;
+        let names = words.iter().map(|word| word.iter().map(|&symbol| alphabet.name(symbol)));
+        Self::from_rows(names.zip(rows.map(|(_, value)| value)), kind, Some(&alphabet))
     }
 
     /// Parses the text of an Abbadingo file or of a table.

@@ -188,7 +188,9 @@ pub struct Row {
 /// The id of each symbol, and the framing.
 #[derive(Clone, Debug)]
 pub struct Encoding {
+    /// The id of each symbol.
     pub ids: Vec<u32>,
+    /// The ids around a word.
     pub framing: Framing<u32>,
 }
 

@@ -40,6 +40,11 @@ impl Verdict {
     /// The first number is the log-odds.
     pub const LOG_ODDS: Self = Self::Scaled { column: 0, factor: 1.0 };
 
+    /// The verdict on `class` from an output of `classes` numbers of this kind.
+    pub fn of_output(kind: OutputKind, classes: usize, class: Option<usize>) -> Result<Self> {
+        Self::new(kind, None, classes, class)
+    }
+
     /// The verdict on `class` from `classes` numbers of this kind, or from the scores behind them.
     pub(super) fn new(
         kind: OutputKind,
@@ -76,13 +81,14 @@ impl Verdict {
 
     /// The log-odds; NaN where a number is NaN or outside the range of its kind.
     #[inline]
-    pub fn log_odds(&self, numbers: &[f32]) -> f32 {
+    pub fn log_odds<T: Copy + Into<f64>>(&self, numbers: &[T]) -> f32 {
+        let score = |index: usize| numbers[index].into() as f32;
         match *self {
-            Self::Scaled { column, factor } => numbers[column] * factor,
+            Self::Scaled { column, factor } => score(column) * factor,
             Self::Softmax { class } => {
-                let others = numbers.iter().enumerate().filter(|&(index, _)| index != class).map(|(_, &x)| x);
+                let others = (0..numbers.len()).filter(|&index| index != class).map(score);
                 let top = others.clone().fold(f32::MIN, f32::max);
-                numbers[class] - top - others.map(|score| (score - top).exp()).sum::<f32>().ln()
+                score(class) - top - others.map(|score| (score - top).exp()).sum::<f32>().ln()
             }
             Self::Squashed { column, kind, negated } => {
                 let log_odds = match kind.probability(numbers[column]) {
@@ -97,12 +103,13 @@ impl Verdict {
 
 impl OutputKind {
     /// The probability that a number of this kind stands for.
-    pub(super) fn probability(self, number: f32) -> f64 {
+    pub(super) fn probability(self, number: impl Into<f64>) -> f64 {
+        let number = number.into();
         match self {
-            Self::Logit => nerode_core::probability(number),
-            Self::Probability => number.into(),
-            Self::LogProbability => f64::from(number).exp(),
-            Self::Signed => (1.0 + f64::from(number)) / 2.0,
+            Self::Logit => nerode_core::probability(number as f32),
+            Self::Probability => number,
+            Self::LogProbability => number.exp(),
+            Self::Signed => (1.0 + number) / 2.0,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod command;
+mod function;
 mod onnx;
 mod source;
 

@@ -89,7 +89,7 @@ impl Model {
 }
 
 impl ModelOptions {
-    fn settings(&self, path: &Path, metadata: &Metadata) -> Result<Settings> {
+    pub(super) fn settings(&self, path: &Path, metadata: &Metadata) -> Result<Settings> {
         let ids = self.ids.or(metadata.ids);
         let named =
             metadata.alphabet.as_ref().filter(|_| self.alphabet.is_none() || self.ids.first_id.is_none());

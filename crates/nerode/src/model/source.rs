@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nerode_core::{Alphabet, Budget};
-use nerode_formats::read_vocabulary;
+use nerode_formats::extension;
 use serde::{Deserialize, Serialize};
 
 use super::{Model, ModelOptions};
@@ -12,6 +12,8 @@ use crate::error::require;
 use crate::{Error, Result};
 
 const DEFAULT_TIMEOUT: f64 = 60.0;
+/// The files of networks. Those that are not ONNX get the model loader's advice on exporting.
+const MODEL_EXTENSIONS: [&str; 7] = ["onnx", "pt", "pth", "ckpt", "safetensors", "h5", "keras"];
 
 /// The part of [`ModelOptions`] that is not about ONNX.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
@@ -66,13 +68,14 @@ fn program_alphabet(options: &ModelOptions) -> Result<Alphabet> {
         *options == ModelOptions { alphabet, vocab, source, ..ModelOptions::default() },
         "a program reads symbols and prints probabilities; drop the options for ids, --output and --class",
     )?;
-    match (&options.alphabet, &options.vocab) {
-        (Some(names), _) => Ok(Alphabet::new(names)?),
-        (None, Some(vocab)) => {
-            Ok(Alphabet::new(read_vocabulary(vocab)?.entries.into_iter().map(|entry| entry.0))?)
-        }
-        (None, None) => {
-            Err(Error::Options("--command needs its symbols; give --alphabet a,b,c or --vocab FILE".into()))
-        }
+    options.symbols("--command")
+}
+
+impl ModelOptions {
+    /// Whether a path that may be a sample or a model is a sample: neither its extension nor one of these
+    /// options says that it is a model.
+    pub fn is_sample(&self, path: &Path) -> bool {
+        let alphabet_alone = Self { alphabet: self.alphabet.clone(), ..Self::default() };
+        *self == alphabet_alone && !MODEL_EXTENSIONS.contains(&extension(path).as_str())
     }
 }
