@@ -1,0 +1,56 @@
+"""What did this model learn?
+
+nerode answers with the smallest automaton that explains a sequence classifier, the words on which the
+two differ, and an error bound that holds.
+
+>>> import nerode
+>>> result = nerode.extract(lambda words: ["b" in word for word in words], alphabet=["a", "b"])
+>>> len(result.dfa), result.dfa.accepts("aab")
+(2, True)
+"""
+
+from . import _native
+from ._dfa import Dfa
+from ._errors import Error, InputError, Interrupted, ModelError
+from ._experiment import experiment
+from ._jobs import compare, emit, extract, identify, score, train, verify
+from ._model import Model
+from ._progress import Progress
+from ._results import (
+    Comparison,
+    Emission,
+    ExperimentResult,
+    Extraction,
+    Identification,
+    Result,
+    Scores,
+    Training,
+)
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "Comparison",
+    "Dfa",
+    "Emission",
+    "Error",
+    "ExperimentResult",
+    "Extraction",
+    "Identification",
+    "InputError",
+    "Interrupted",
+    "Model",
+    "ModelError",
+    "Progress",
+    "Result",
+    "Scores",
+    "Training",
+    "compare",
+    "emit",
+    "experiment",
+    "extract",
+    "identify",
+    "score",
+    "train",
+    "verify",
+]

@@ -1,0 +1,187 @@
+"""The jobs. Each takes the options of its command as keywords, and gives the same result."""
+
+from typing import Any, Unpack
+
+from . import _native, _words
+from ._call import Call
+from ._dfa import Dfa
+from ._model import OPTION_NAMES, AnyModel, Model, refuse
+from ._options import (
+    CompareOptions,
+    EmitOptions,
+    ExtractOptions,
+    FilePath,
+    IdentifyOptions,
+    ScoreOptions,
+    TrainOptions,
+)
+from ._results import Comparison, Emission, Extraction, Identification, Scores, Training
+from ._words import Sample, Words, as_path
+
+_WITH_MODEL = [*OPTION_NAMES, "symbols"]
+
+
+def extract(
+    model: AnyModel = None, words: Words | None = None, **options: Unpack[ExtractOptions]
+) -> Extraction:
+    """Finds a small automaton that explains a model, the words where they differ, and a bound on its error.
+
+    Args:
+        model: An ONNX file, a `torch.nn.Module`, or a callable from a list of words, each a list of
+            symbols, to their probabilities. `Model` describes these and their options.
+        words: Your own words, with or without labels. They guide the search, and get a bound of their own.
+        **options: Those of `nerode extract --help`, such as `alphabet`, `epsilon`, `max_states`,
+            `max_length`, `max_queries`, `seed`, `out` and `report`. Every job also takes `progress`:
+            True, False, or a function that is given each `Progress`.
+
+    Raises:
+        InputError: For a bad file or option.
+        ModelError: If the model gives NaN, a wrong shape, or numbers outside the range of its `output`.
+        Interrupted: On Ctrl-C, with the best result so far.
+    """
+    with Call("extract", options, [*_WITH_MODEL, "out", "report"], model, words) as call:
+        opened = call.model(model)
+        return call.finish(Extraction, _native.extract(call.session, opened, call.words(words), call.options))
+
+
+def identify(source: Sample | AnyModel = None, **options: Unpack[IdentifyOptions]) -> Identification:
+    """Finds the provably smallest automaton within the distance `eta` of a sample or a model.
+
+    It stops after a minute by default, with the best automaton so far and a proved lower bound.
+
+    Args:
+        source: A model, or a sample: a file, (word, value) pairs, a dict from word to value, or a frame
+            with the columns `word` and one of `label`, `confidence` or `probability`. Values without a
+            column are labels if they can be, else probabilities if they can be, else confidences.
+        **options: Those of `nerode identify --help`.
+
+    >>> len(identify({"": True, "a": False, "aa": True, "aaa": False}).dfa)
+    2
+    """
+    with Call("identify", options, [*_WITH_MODEL, "out", "report"], source) as call:
+        return call.finish(
+            Identification, _native.identify(call.session, _oracle(call, source), call.options)
+        )
+
+
+def emit(source: Sample | AnyModel, out: FilePath, **options: Unpack[EmitOptions]) -> Emission:
+    """Writes the question of `identify` for `states` and `eta` as .cnf, .smt2 or .lp, and solves nothing."""
+    with Call("identify", options, _WITH_MODEL, source) as call:
+        outcome = _native.emit(call.session, _oracle(call, source), out, call.files, call.options)
+        return call.finish(Emission, outcome)
+
+
+def compare(
+    first: Dfa | AnyModel,
+    second: Dfa | AnyModel,
+    words: Words | None = None,
+    **options: Unpack[CompareOptions],
+) -> Comparison:
+    """Finds the words on which two sides differ. Two automata are compared exactly; a model is searched.
+
+    Args:
+        first: A model, a `Dfa`, an automaton's file, or "re:PATTERN".
+        second: Another. Wrap models in `Model` to give each its own options.
+        words: Words from which the search starts.
+        **options: Those of `nerode compare --help`.
+
+    >>> compare("re:(ab)*", "re:(a|b)*b").witnesses[0].word
+    []
+    """
+    with Call("compare", options, [*_WITH_MODEL, "report"], first, second, words) as call:
+        sides = [None if _is_automaton(side) else call.model(side) for side in (first, second)]
+        model = sides[0] or sides[1]
+        if model is None:
+            one, other = _automata(call, first, second)
+            outcome = _native.compare(call.session, one, other, call.words(words), call.options)
+        else:
+            left = sides[0] or _automaton(first, model.alphabet)
+            right = sides[1] or _automaton(second, model.alphabet)
+            outcome = _native.compare(call.session, left, right, call.words(words), call.options)
+        return call.finish(Comparison, outcome)
+
+
+def verify(
+    model: Dfa | AnyModel,
+    property: Dfa | FilePath,
+    words: Words | None = None,
+    **options: Unpack[CompareOptions],
+) -> Comparison:
+    """Finds the words that a model accepts and a property does not allow.
+
+    Args:
+        model: A model, or an automaton.
+        property: The words that it may accept: a `Dfa`, an automaton's file, or "re:PATTERN".
+        words: Words from which the search starts.
+        **options: Those of `nerode verify --help`.
+    """
+    with Call("verify", options, [*_WITH_MODEL, "report"], model, property, words) as call:
+        subject: _native.Model | _native.Automaton
+        if _is_automaton(model):
+            subject, allowed = _automata(call, model, property)
+        else:
+            subject = call.model(model)
+            allowed = _automaton(property, subject.alphabet)
+        outcome = _native.verify(call.session, subject, allowed, call.words(words), call.options)
+        return call.finish(Comparison, outcome)
+
+
+def score(model: AnyModel, words: Words, **options: Unpack[ScoreOptions]) -> Scores:
+    """Gives the probability that a model accepts each word.
+
+    Args:
+        model: As for `extract`.
+        words: A file, or a list of words. Each is a list of symbols, or a text as in a file.
+        **options: Those of `nerode score --help`.
+    """
+    with Call("score", options, _WITH_MODEL, model, words) as call:
+        opened = call.model(model)
+        asked = _words.words(call.session, words, opened.alphabet, call.symbols)
+        return call.finish(Scores, _native.score(call.session, opened, asked, call.options))
+
+
+def train(source: Dfa | Sample, out: FilePath, **options: Unpack[TrainOptions]) -> Training:
+    """Trains a recurrent network, and writes it as an ONNX file that names its symbols.
+
+    Args:
+        source: A `Dfa`, an automaton's file, "re:PATTERN", or a sample as for `identify`.
+        out: The file to write.
+        **options: Those of `nerode train --help`.
+    """
+    with Call("train", options, ["alphabet", "symbols"], source) as call:
+        language: _native.Automaton | _native.Sample | tuple[str, list[str] | None, str]
+        if isinstance(source, Dfa):
+            language = (source if call.alphabet is None else source.over(call.alphabet))._automaton
+        elif (path := as_path(source)) is not None:
+            language = (path, call.alphabet, call.symbols)
+        else:
+            language = _words.sample(call.session, source, call.alphabet, call.symbols)
+        return call.finish(Training, _native.train(call.session, language, out, call.options))
+
+
+def _oracle(call: Call, source: Any) -> _native.Model | _native.Sample:
+    """The model or the sample that `source` is. A model's option makes any path a model."""
+    path, for_model = as_path(source), [name for name in call.model_options if name != "alphabet"]
+    is_model_file = path is not None and (for_model or not _native.is_sample(path))
+    if is_model_file or source is None or callable(source) or isinstance(source, Model):
+        return call.model(source)
+    refuse(call.model_options, for_model, "is for a model, and this is a sample")
+    return _words.sample(call.session, source, call.alphabet, call.symbols)
+
+
+def _is_automaton(source: object) -> bool:
+    path = as_path(source)
+    return isinstance(source, Dfa) or (path is not None and _native.is_automaton(path))
+
+
+def _automaton(source: Any, alphabet: list[str] | None) -> _native.Automaton:
+    return source._automaton if isinstance(source, Dfa) else _native.Automaton.read(source, alphabet)
+
+
+def _automata(call: Call, first: Any, second: Any) -> list[_native.Automaton]:
+    """Two automata over one alphabet."""
+    given = [side for side in (first, second) if isinstance(side, Dfa)]
+    if not given:
+        return _native.read_automata(first, second, call.alphabet)
+    alphabet = call.alphabet or list(dict.fromkeys(symbol for dfa in given for symbol in dfa.alphabet))
+    return [_automaton(side, alphabet).over(alphabet) for side in (first, second)]

@@ -1,0 +1,152 @@
+"""The keywords of each job, and how they reach the library. `nerode JOB --help` explains each."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from ._errors import InputError
+from ._progress import Progress
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Symbols: TypeAlias = Iterable[str | int]
+SymbolMode: TypeAlias = Literal["auto", "chars", "spaces"]
+EmptyWord: TypeAlias = Literal["unspecified", "accept", "reject", "ask"]
+
+
+class FunctionOptions(TypedDict, total=False):
+    """What only a callable or a torch module takes."""
+
+    input: Literal["words", "ids"]
+    lengths: range | None
+    fixed_length: int | None
+    batch_size: int | None
+
+
+class ModelOptions(FunctionOptions, total=False):
+    alphabet: Symbols | None
+    vocab: FilePath | Mapping[str, int] | None
+    first_id: int | None
+    start_id: int | None
+    end_id: int | None
+    pad_id: int | None
+    pad_side: Literal["left", "right"] | None
+    output: Literal["logit", "probability", "log-probability", "signed"] | None
+    output_name: str | None
+    class_: int | None
+    backend: Literal["native", "general", "torch"] | None
+    state_cache: int | None
+    command: str | None
+    command_timeout: float | None
+    cache: FilePath | None
+
+
+class RunOptions(TypedDict, total=False):
+    seed: int
+    threads: int | None
+    time_limit: float | None
+    progress: bool | Callable[[Progress], object] | None
+
+
+class ScoreOptions(ModelOptions, RunOptions, total=False):
+    symbols: SymbolMode
+    log_odds: bool
+
+
+class CompareOptions(ModelOptions, RunOptions, total=False):
+    symbols: SymbolMode
+    report: FilePath | None
+    delta: float
+    max_length: int | None
+    max_queries: int | None
+    empty_word: EmptyWord
+
+
+class ExtractOptions(CompareOptions, total=False):
+    out: FilePath | Sequence[FilePath] | None
+    method: Literal["shrink", "pac"]
+    epsilon: float | None
+    max_states: int | None
+    prove: bool
+    learner: Literal["lstar", "tree"]
+    teacher: Literal["baseline", "none", "random", "best", "all-best", "gradient"]
+    score: Literal["confidence", "length", "confidence-length"]
+    confidence_weight: float
+    patience: int
+    sampler: Literal["uniform", "length", "composition", "generator"]
+    max_query_length: int | None
+
+
+class EmitOptions(ModelOptions, RunOptions, total=False):
+    symbols: SymbolMode
+    eta: float | None
+    states: int | None
+    frontier: bool
+    engine: Literal["search", "sat", "smt", "mip"]
+    encoding: Literal["forward", "backward"]
+    solver: FilePath | None
+    decay: float | None
+    max_length: int | None
+    draws: int | None
+    delta: float | None
+    empty_word: EmptyWord
+
+
+class IdentifyOptions(EmitOptions, total=False):
+    out: FilePath | Sequence[FilePath] | None
+    report: FilePath | None
+
+
+class TrainOptions(RunOptions, total=False):
+    alphabet: Symbols | None
+    symbols: SymbolMode
+    cell: Literal["lstm", "gru", "elman"]
+    hidden: int
+    max_length: int | None
+    draws: int
+    accuracy: float
+    epochs: int | None
+    batch_size: int
+    learning_rate: float
+
+
+class ExperimentOptions(RunOptions, total=False):
+    repeats: int | None
+
+
+def given(keywords: Mapping[str, object]) -> dict[str, Any]:
+    """The keywords that are set, by the library's names."""
+    named = {"class" if name == "class_" else name: value for name, value in keywords.items()}
+    if named.get("alphabet") is not None:
+        named["alphabet"] = symbol_list(named["alphabet"])
+    return {name: value for name, value in named.items() if value is not None}
+
+
+def symbol_list(alphabet: Any) -> list[Any]:
+    """The symbols in order. A text is "a,b,c" as on the command line, or else its characters."""
+    if isinstance(alphabet, str):
+        return alphabet.split(",") if "," in alphabet else list(alphabet)
+    return sorted(alphabet) if isinstance(alphabet, set | frozenset) else list(alphabet)
+
+
+def names(alphabet: Symbols | None) -> list[str] | None:
+    """The library knows each symbol by its `str`."""
+    return None if alphabet is None else [str(symbol) for symbol in symbol_list(alphabet)]
+
+
+def to_json(options: Mapping[str, Any]) -> str:
+    """The options as the library reads them."""
+    named = {**options, "alphabet": names(options["alphabet"])} if "alphabet" in options else options
+    return "{" + ",".join(_member(name, value) for name, value in named.items()) + "}"
+
+
+def _member(name: str, value: object) -> str:
+    try:
+        return f"{json.dumps(name)}:{json.dumps(value, default=_plain, allow_nan=False)}"
+    except (TypeError, ValueError):
+        raise InputError(f"{name}: {value!r} is no value for this option") from None
+
+
+def _plain(value: Any) -> object:
+    """A path as text, or a NumPy number as Python's."""
+    return value.item() if hasattr(value, "item") else os.fspath(value)

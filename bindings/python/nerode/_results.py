@@ -1,0 +1,290 @@
+"""What the jobs return. Each attribute is the member of that name in the command's `--json`."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from ._dfa import Dfa
+from ._options import EmptyWord
+from ._records import Record
+
+Stop: TypeAlias = Literal[
+    "converged", "max-states", "max-query-length", "max-queries", "work-limit", "time-limit", "interrupted"
+]
+
+
+class _Outcome(Protocol):
+    def json(self) -> str: ...
+    def summary(self) -> str: ...
+    def fragment(self) -> str | None: ...
+
+
+class _Pickled(NamedTuple):
+    """An outcome that has been written out."""
+
+    json_text: str
+    summary_text: str
+    html: str | None
+
+    def json(self) -> str:
+        return self.json_text
+
+    def summary(self) -> str:
+        return self.summary_text
+
+    def fragment(self) -> str | None:
+        return self.html
+
+
+class Result(Record):
+    """A job's result. It prints as the command's summary, and pickles."""
+
+    def __init__(self, outcome: _Outcome) -> None:
+        self._outcome = outcome
+
+    @cached_property
+    def _members(self) -> dict[str, Any]:  # type: ignore[override]
+        return self.to_dict()
+
+    def to_json(self) -> str:
+        """The text that the command prints with `--json`."""
+        return self._outcome.json()
+
+    def to_dict(self) -> dict[str, Any]:
+        """That text, parsed."""
+        return dict(json.loads(self.to_json()))
+
+    def __repr__(self) -> str:
+        return self._outcome.summary().rstrip("\n")
+
+    def _repr_html_(self) -> str | None:
+        return self._outcome.fragment()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (_Pickled(self.to_json(), self._outcome.summary(), self._repr_html_()),)
+
+
+class Tally(Record):
+    """The disagreements among some words."""
+
+    samples: int
+    errors: int
+
+
+class Bound(Tally):
+    """The most that the two sides differ on one distribution of words, unless a chance of `delta` struck."""
+
+    delta: float
+    bound: float
+    accepted: Tally
+    rejected: Tally
+    sentence: str
+
+
+class Guarantee(Record):
+    """A bound for each distribution. `delta` is the chance that any of them is too low."""
+
+    delta: float
+    bounds: dict[str, Bound]
+
+
+class StateSummary(Record):
+    """A state's shortest word, and its share of the visits."""
+
+    word: list[str]
+    traffic: float
+
+
+class FrontierPoint(Record):
+    """The best automaton found of one size. Its `error` is on the shrinking sample, and is no bound."""
+
+    states: int
+    error: float
+    dfa: Dfa
+
+
+class Disagreement(Record):
+    """A word on which the automaton is against the model's `probability`, and how many like it were seen."""
+
+    word: list[str]
+    probability: float
+    cause: str
+    count: int
+
+
+class LongerWords(Tally):
+    """The agreement past the lengths that the bounds cover."""
+
+    min_length: int
+    max_length: int
+
+
+class Proof(Record):
+    """What `prove=True` showed about the shrinking sample."""
+
+    optimal: bool
+    lower_bound: int
+    sample_words: int
+
+
+class Extraction(Result):
+    """The result of `extract`: `dfa`, its `guarantee`, and the `exceptions` to it."""
+
+    dfa: Dfa
+    headline: str
+    method: Literal["shrink", "pac"]
+    backend: str
+    seed: int
+    queries: int
+    stopped: Stop
+    hypotheses: int | None
+    max_length: int
+    empty_word: EmptyWord
+    epsilon: float | None
+    epsilon_reached: bool | None
+    guarantee: Guarantee
+    states: list[StateSummary]
+    frontier: list[FrontierPoint]
+    exceptions: list[Disagreement]
+    longer_words: list[LongerWords]
+    proof: Proof | None
+    model_accuracy: float | None
+    warnings: list[str]
+
+
+class SampleSummary(Record):
+    """The weighted words that an automaton was fitted to."""
+
+    description: str
+    words: int
+    conflicting_words: int
+    conflicting_weight: float
+    tail: float | None
+    backend: str | None
+    queries: int | None
+
+
+class WrongWord(Record):
+    """A word that the sample has as `accepted` or not, and the automaton as the opposite."""
+
+    word: list[str]
+    accepted: bool
+    weight: float
+
+
+class ClosestPoint(Record):
+    """The closest automaton found within one size."""
+
+    states: int
+    distance: float
+    distance_lower_bound: float
+    optimal: bool
+    dfa: Dfa
+
+
+class Identification(Result):
+    """The result of `identify`. Fewer states than `lower_bound` are proved impossible."""
+
+    dfa: Dfa
+    distance: float
+    lower_bound: int
+    optimal: bool
+    closest: bool
+    eta: float
+    max_states: int | None
+    distance_lower_bound: float | None
+    stopped: Stop
+    engine: str
+    seed: int
+    sample: SampleSummary
+    traffic: list[float]
+    wrong_words: int
+    exceptions: list[WrongWord]
+    frontier: list[ClosestPoint]
+    guarantee: Guarantee | None
+    warnings: list[str]
+
+
+class Emission(Result):
+    """The result of `emit`: what the solver's file holds."""
+
+    format: str
+    states: int
+    eta: float
+    alphabet: list[str]
+    variables: int
+    constraints: int
+    sample: SampleSummary
+
+
+class Witness(Record):
+    """A word on which two sides differ, with each side's probability of accepting it."""
+
+    word: list[str]
+    probabilities: list[float]
+    cause: str
+
+
+class Comparison(Result):
+    """The result of `compare` or `verify`. Only the verdict "proved" is a proof."""
+
+    verdict: Literal["proved", "no-witness", "violated", "inconclusive"]
+    headline: str
+    witnesses: list[Witness]
+    alphabet: list[str]
+    dfa: Dfa | None
+    first_dfa: Dfa | None
+    is_property: bool
+    guarantee: Guarantee | None
+    max_length: int | None
+    queries: int
+    stopped: Stop
+    seed: int
+
+    def __bool__(self) -> bool:
+        # Otherwise `assert nerode.verify(...)` would pass on a violation.
+        raise TypeError("a comparison is neither true nor false; test its `verdict`")
+
+
+class Scores(Result):
+    """The result of `score`. It is also the sequence of its `probabilities`."""
+
+    probabilities: list[float]
+    log_odds: list[float] | None
+    backend: str
+
+    def __len__(self) -> int:
+        return len(self.probabilities)
+
+    def __getitem__(self, index: int) -> float:
+        return self.probabilities[index]
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.probabilities)
+
+
+class Training(Result):
+    """The result of `train`. Its `accuracy` is on words that had no say in training."""
+
+    accuracy: float
+    test_words: int
+    cell: Literal["lstm", "gru", "elman"]
+    hidden: int
+    max_length: int
+    training_words: int
+    accepted_share: float
+    epochs: float
+    stopped: Stop
+    seed: int
+    warnings: list[str]
+
+
+class ExperimentResult(Result):
+    """The result of `experiment`: how many of the `runs` are `done`, and the `files` in the `folder`."""
+
+    folder: str
+    runs: int
+    done: int
+    stopped: Stop | None
+    files: list[str]

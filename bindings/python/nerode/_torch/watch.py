@@ -1,0 +1,79 @@
+"""What a module's operations show: the size of its table of ids, and what its output means."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+_MAKES = {
+    **dict.fromkeys(["linear", "matmul", "mm", "mv", "bmm", "addmm", "einsum", "conv1d"], "logit"),
+    **dict.fromkeys(["sigmoid", "expit", "special_expit", "softmax"], "probability"),
+    **dict.fromkeys(["log_softmax", "log_sigmoid"], "log-probability"),
+    "tanh": "signed",
+}
+_TURNS = {("log", "probability"): "log-probability", ("exp", "log-probability"): "probability"}
+# These only pick or rearrange numbers.
+_MOVES = {
+    *("getitem", "select", "gather", "index_select", "narrow", "squeeze", "unsqueeze", "view", "reshape"),
+    *("flatten", "transpose", "permute", "contiguous", "clone", "detach", "dropout"),
+    *("to", "cpu", "float", "double", "type_as"),
+}
+# These make scores from scores.
+_MIXES = {"add", "radd", "sub", "rsub", "mul", "rmul", "div", "truediv", "neg", "sum", "mean", "cat", "stack"}
+_MIXES |= {"max", "amax", "min", "amin", "masked_fill", "where"}
+
+
+class Watch(TorchFunctionMode):
+    """Within it, each tensor is traced back to the operation that made it."""
+
+    def __init__(self, words: torch.Tensor) -> None:
+        super().__init__()
+        self._words = words
+        # The tensor is kept, so that its id is not used again.
+        self._kinds: dict[int, tuple[torch.Tensor, str | None]] = {}
+        self.table: int | None = None
+
+    def kind(self, tensor: torch.Tensor) -> str | None:
+        """The `output` that this tensor is, if its making shows that."""
+        return self._kinds.get(id(tensor), (tensor, None))[1]
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        name, keywords = getattr(func, "__name__", "").strip("_"), kwargs or {}
+        inputs = list(_tensors([*args, *keywords.values()]))
+        if name == "embedding":
+            self._look_up(*sorted(inputs[:2], key=torch.is_floating_point))
+        elif name == "getitem" and isinstance(args[1], torch.Tensor) and args[1].dtype == torch.int64:
+            self._look_up(args[1], args[0])
+        result = func(*args, **keywords)
+        if name == "one_hot":
+            self._look_up(inputs[0], result.movedim(-1, 0))
+        kind = self._made_by(name, [self.kind(tensor) for tensor in inputs])
+        self._kinds.update((id(tensor), (tensor, kind)) for tensor in _tensors([result]))
+        return result
+
+    def _look_up(self, ids: torch.Tensor, table: torch.Tensor) -> None:
+        # On a GPU, an index out of range would leave the device unusable for the whole process.
+        if ids.numel() and int(ids.max()) >= len(table):
+            raise IndexError(f"the index {int(ids.max())} is past a table of {len(table)} rows")
+        if self.table is None and ids.data_ptr() == self._words.data_ptr():
+            self.table = len(table)
+
+    @staticmethod
+    def _made_by(name: str, kinds: list[str | None]) -> str | None:
+        first = kinds[0] if kinds else None
+        if name in _MOVES:
+            return first
+        if name in _MIXES:
+            return "logit" if set(kinds) - {None} == {"logit"} else None
+        return _MAKES.get(name) or _TURNS.get((name, first or ""))
+
+
+def _tensors(values: Any) -> Iterator[torch.Tensor]:
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            yield value
+        elif isinstance(value, tuple | list):
+            yield from _tensors(value)

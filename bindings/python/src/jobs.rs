@@ -1,0 +1,166 @@
+//! The jobs. Each takes its options as a JSON object.
+
+use std::path::{Path, PathBuf};
+
+use nerode::formats::{AutomatonOrSample, Output, read_automaton_or_sample};
+use nerode::{ConfidenceOracle, Side};
+use pyo3::prelude::*;
+
+use crate::automaton::Automaton;
+use crate::error::exception;
+use crate::model::Model;
+use crate::options::{parse, symbol_mode};
+use crate::outcome::Outcome;
+use crate::session::Session;
+use crate::words::{Sample, Words, alphabet};
+
+#[derive(FromPyObject)]
+pub enum ModelOrAutomaton {
+    Model(Py<Model>),
+    Automaton(Py<Automaton>),
+}
+
+impl ModelOrAutomaton {
+    fn side(&self) -> Side<'_> {
+        match self {
+            Self::Model(model) => Side::Model(&model.get().0),
+            Self::Automaton(automaton) => Side::Automaton(&automaton.get().0),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum ModelOrSample {
+    Model(Py<Model>),
+    Sample(Py<Sample>),
+}
+
+impl ModelOrSample {
+    fn oracle(&self) -> ConfidenceOracle<'_> {
+        match self {
+            Self::Model(model) => ConfidenceOracle::Model(&model.get().0),
+            Self::Sample(sample) => ConfidenceOracle::Sample(&sample.get().0),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum Language {
+    Automaton(Py<Automaton>),
+    Sample(Py<Sample>),
+    /// A path to either, with the alphabet and the rule for symbols.
+    File(PathBuf, Option<Vec<String>>, String),
+}
+
+#[pyfunction]
+pub fn extract(
+    py: Python<'_>,
+    session: &Session,
+    model: &Model,
+    words: Option<&Words>,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (model, words, options) = (model.0.clone(), words.map(|words| words.0.clone()), parse(options)?);
+    let result =
+        session.run(py, move |budget| nerode::extract(&model, words.as_deref(), &options, budget))?;
+    Ok(Outcome::reported(result, |result| Some(&result.dfa)))
+}
+
+#[pyfunction]
+pub fn identify(
+    py: Python<'_>,
+    session: &Session,
+    source: ModelOrSample,
+    options: &str,
+) -> PyResult<Outcome> {
+    let options = parse(options)?;
+    let result = session.run(py, move |budget| nerode::identify(source.oracle(), &options, budget))?;
+    Ok(Outcome::reported(result, |result| Some(&result.dfa)))
+}
+
+#[pyfunction]
+pub fn emit(
+    py: Python<'_>,
+    session: &Session,
+    source: ModelOrSample,
+    path: PathBuf,
+    inputs: Vec<PathBuf>,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (output, options) = (output(path, &inputs)?, parse(options)?);
+    session.run(py, move |budget| nerode::emit(source.oracle(), &output, &options, budget)).map(Outcome::new)
+}
+
+#[pyfunction]
+pub fn compare(
+    py: Python<'_>,
+    session: &Session,
+    first: ModelOrAutomaton,
+    second: ModelOrAutomaton,
+    words: Option<&Words>,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (words, options) = (words.map(|words| words.0.clone()), parse(options)?);
+    let job =
+        move |budget: &_| nerode::compare(first.side(), second.side(), words.as_deref(), &options, budget);
+    Ok(Outcome::reported(session.run(py, job)?, |_| None))
+}
+
+#[pyfunction]
+pub fn verify(
+    py: Python<'_>,
+    session: &Session,
+    model: ModelOrAutomaton,
+    property: &Automaton,
+    words: Option<&Words>,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (property, words, options) =
+        (property.0.clone(), words.map(|words| words.0.clone()), parse(options)?);
+    let job = move |budget: &_| nerode::verify(model.side(), &property, words.as_deref(), &options, budget);
+    Ok(Outcome::reported(session.run(py, job)?, |_| None))
+}
+
+#[pyfunction]
+pub fn score(
+    py: Python<'_>,
+    session: &Session,
+    model: &Model,
+    words: &Words,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (model, words, options) = (model.0.clone(), words.0.words.clone(), parse(options)?);
+    session.run(py, move |budget| nerode::score(&model, words, &options, budget)).map(Outcome::new)
+}
+
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    session: &Session,
+    source: Language,
+    out: PathBuf,
+    options: &str,
+) -> PyResult<Outcome> {
+    let (source, inputs) = match source {
+        Language::Automaton(automaton) => {
+            (AutomatonOrSample::Automaton((*automaton.get().0).clone()), vec![])
+        }
+        Language::Sample(sample) => (AutomatonOrSample::Sample((*sample.get().0).clone()), vec![]),
+        Language::File(path, names, symbols) => {
+            let (alphabet, mode) = (alphabet(names)?, symbol_mode(&symbols)?);
+            let read = py.detach(|| read_automaton_or_sample(&path, alphabet.as_ref(), mode));
+            (read.map_err(exception)?, vec![path])
+        }
+    };
+    let (output, options) = (output(out, &inputs)?, parse(options)?);
+    let job = move |budget: &_| {
+        let result = nerode::train(&source, &options, budget)?;
+        output.write(&result.onnx)?;
+        Ok(result)
+    };
+    session.run(py, job).map(Outcome::new)
+}
+
+fn output(path: PathBuf, inputs: &[PathBuf]) -> PyResult<Output> {
+    Output::new(path, &inputs.iter().map(PathBuf::as_path).collect::<Vec<&Path>>()).map_err(exception)
+}

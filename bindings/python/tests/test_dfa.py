@@ -1,0 +1,65 @@
+"""A `Dfa` is a value: its language."""
+
+import itertools
+import pickle
+import random
+
+import pytest
+from aalpy.utils import generate_random_dfa
+from nerode import Dfa, InputError
+
+EVEN = Dfa("01", [[0, 1], [1, 0]], [0])
+
+
+def words(symbols, longest):
+    return [word for length in range(longest + 1) for word in itertools.product(symbols, repeat=length)]
+
+
+def test_equality_and_hash_go_by_language():
+    unrolled = Dfa("10", [[1, 0], [2, 1], [3, 2], [0, 3]], [1, 3], initial=1)
+    same = [EVEN, unrolled, EVEN.over("x10"), pickle.loads(pickle.dumps(EVEN)), ~~EVEN]
+    assert len(set(same)) == 1 and len(unrolled.minimized()) == 2
+    assert EVEN != ~EVEN and EVEN != "01"
+    assert Dfa("a", [[0]], []) == Dfa("bc", [[0, 0]], []) != Dfa("a", [[1], [1]], [0])
+    assert Dfa("a", [[0]], [0]) != Dfa("ab", [[0, 0]], [0])
+
+
+def test_operators_are_those_of_sets():
+    other, tried = Dfa.from_pattern("(1|2)*1"), words("012", 4)
+    ours, theirs = ({word for word in tried if word in dfa.over("012")} for dfa in (EVEN, other))
+    for operator in ("__and__", "__or__", "__sub__", "__xor__"):
+        combined = getattr(EVEN, operator)(other)
+        assert {word for word in tried if word in combined} == getattr(ours, operator)(theirs)
+
+
+def test_words_are_texts_or_lists():
+    session = Dfa.from_pattern("login view* logout", ["login", "view", "logout"])
+    assert session.accepts("login view logout") and not session.accepts(["login"])
+    assert session.shortest_accepted() == ["login", "logout"]
+    assert EVEN.accepts([1, 0, 1]) and EVEN.accepts("")
+    with pytest.raises(InputError, match='"2"'):
+        EVEN.accepts("12")
+
+
+@pytest.mark.parametrize("extension", ["json", "dot", "att", "svg", "pdf", "csv"])
+def test_a_saved_automaton_loads(tmp_path, extension):
+    EVEN.save(tmp_path / f"even.{extension}")
+    assert Dfa.load(tmp_path / f"even.{extension}") == EVEN
+
+
+def test_a_malformed_table_is_refused():
+    with pytest.raises(InputError, match="7"):
+        Dfa("01", [[0, 7]], [0])
+
+
+def test_aalpy_both_ways():
+    random.seed(1)
+    theirs = generate_random_dfa(12, ["a", "b", "c"], 5)
+    ours = Dfa.from_aalpy(theirs)
+    back = ours.to_aalpy()
+    for word in words("abc", 5)[1:]:
+        verdicts = [each.execute_sequence(each.initial_state, word)[-1] for each in (theirs, back)]
+        assert verdicts == [ours.accepts(word)] * 2
+    del theirs.initial_state.transitions["a"]
+    assert (Dfa.from_aalpy(theirs) & Dfa.from_pattern("a.*", "abc")).shortest_accepted() is None
+    assert "<svg" in ours._repr_svg_()
