@@ -24,27 +24,41 @@ pub struct Prober<'a> {
 impl Prober<'_> {
     /// The first of `feeds` that works, or else why the likeliest does not.
     pub fn interface(&self, feeds: &[Feed]) -> Result<Interface> {
-        // A graph may declare a free batch and yet hold a size from its example, or mix its words.
-        let singly = feeds.iter().filter(|feed| feed.batch.is_none());
-        let singly = singly.map(|feed| (Feed { batch: Some(1), ..feed.clone() }, true));
         let mut failure = None;
-        for (feed, is_fallback) in feeds.iter().map(|feed| (feed.clone(), false)).chain(singly) {
-            if is_fallback && matches!(failure, Some(Error::Options(_))) {
-                break;
-            }
-            let error = match Encoding::new(self.settings, feed.table, feed.length) {
-                Err(error) => error,
-                Ok(encoding) => {
-                    match Trial::new(self, encoding, feed, is_fallback).interface() {
-                        // Only a graph that does not work this way is a reason to try another.
-                        Err(error @ Error::Graph(_)) => error,
-                        settled => return settled,
-                    }
-                }
+        for feed in feeds {
+            match self.trial(feed.clone()).map(|mut trial| trial.interface()) {
+                // Only a feed that does not fit the graph is a reason to try another.
+                Err(error) | Ok(Err(error @ Error::Graph(_))) => failure.get_or_insert(error),
+                Ok(settled) => return settled,
             };
-            failure.get_or_insert(error);
         }
-        Err(failure.expect("there is a feed"))
+        match failure.expect("there is a feed") {
+            failure @ Error::Graph(_) => self.word_by_word(feeds)?.ok_or(failure),
+            failure => Err(failure),
+        }
+    }
+
+    /// A graph may declare a free batch and yet hold a size from its example, or mix its words a
+    /// little, as dynamic quantisation does. A batch of one then runs along either axis. Along the
+    /// wrong one, a verdict on the word looks like one on each step, and earlier ids hardly matter.
+    fn word_by_word(&self, feeds: &[Feed]) -> Result<Option<Interface>> {
+        let mut best: Option<(Interface, (bool, f32))> = None;
+        for feed in feeds.iter().filter(|feed| feed.batch.is_none()) {
+            let Ok(mut trial) = self.trial(Feed { batch: Some(1), ..feed.clone() }) else { continue };
+            let interface = match trial.interface() {
+                Err(Error::Graph(_)) => continue,
+                result => result?,
+            };
+            let merit = (!interface.reading.is_per_step(), trial.memory(&interface.reading)?);
+            if (merit.0 || merit.1 > 0.0) && best.as_ref().is_none_or(|(_, best)| merit > *best) {
+                best = Some((interface, merit));
+            }
+        }
+        Ok(best.map(|(interface, _)| interface))
+    }
+
+    fn trial(&self, feed: Feed) -> Result<Trial<'_>> {
+        Ok(Trial::new(self, Encoding::new(self.settings, feed.table, feed.length)?, feed))
     }
 
     /// Whether the graph gives a word of this length an answer.

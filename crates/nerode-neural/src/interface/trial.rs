@@ -19,18 +19,17 @@ pub struct Trial<'a> {
     prober: &'a Prober<'a>,
     encoding: Encoding,
     feed: Feed,
-    /// Whether a batch of one stands in for a free batch, and so cannot show which axis is which.
-    is_fallback: bool,
+
     rng: Rng,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(prober: &'a Prober<'a>, encoding: Encoding, feed: Feed, is_fallback: bool) -> Self {
-        Self { prober, encoding, feed, is_fallback, rng: random::stream(0, "interface") }
+    pub fn new(prober: &'a Prober<'a>, encoding: Encoding, feed: Feed) -> Self {
+        Self { prober, encoding, feed, rng: random::stream(0, "interface") }
     }
 
     /// The interface, if the graph works when it is fed this way.
-    pub fn interface(mut self) -> Result<Interface> {
+    pub fn interface(&mut self) -> Result<Interface> {
         let unsquashed = match self.prober.outputs.unsquashed.map(|scores| self.reading(Some(scores))) {
             Some(Ok(reading)) => self.matches_output(&reading)?.then_some(reading),
             Some(Err(Error::Graph(_))) | None => None,
@@ -38,7 +37,23 @@ impl<'a> Trial<'a> {
         };
         let reading = unsquashed.map_or_else(|| self.reading(None), Ok)?;
         self.orient_mask(&reading);
-        Ok(Interface { encoding: self.encoding, feed: self.feed, reading })
+        Ok(Interface { encoding: self.encoding.clone(), feed: self.feed.clone(), reading })
+    }
+
+    /// How much the answer for a word moves when all its ids but the last change, summed over a few words.
+    pub fn memory(&mut self, reading: &Reading) -> Result<f32> {
+        let mut moved = 0.0;
+        for _ in 0..BATCH {
+            let (rows, before) = self.first_run(reading.output)?;
+            let mut changed = rows.clone();
+            let word = self.encoding.framing.word_within(&rows[0].real);
+            changed[0].ids[word.start..word.end - 1].iter_mut().for_each(|id| *id = self.other_id(*id));
+            let after = self.run(&changed, reading.output)?;
+            let [before, after] = [before, after].map(|array| reading.numbers(&array.values, &rows, 0));
+            moved +=
+                before.iter().flatten().zip(after.iter().flatten()).map(|(a, b)| (a - b).abs()).sum::<f32>();
+        }
+        Ok(moved)
     }
 
     fn rows(&mut self, length: usize) -> Vec<Row> {
@@ -75,26 +90,19 @@ impl<'a> Trial<'a> {
         let mut reading = Reading { output, axes, classes, kind, verdict: Verdict::Softmax { class: 0 } };
 
         let last = rows.len() - 1;
-        let mut changed = self.rows(rows[0].real.len() - self.encoding.framing.marks());
-        let same_answer = |trial: &Self, changed: &[Row]| {
-            let after = trial.run(changed, output)?.values;
-            Ok::<_, Error>(are_close(
-                reading.numbers(&array.values, &rows, last),
-                reading.numbers(&after, changed, last),
-            ))
-        };
         if last > 0 {
+            let mut changed = self.rows(rows[0].real.len() - self.encoding.framing.marks());
             changed[last] = rows[last].clone();
+            let after = self.run(&changed, output)?.values;
             ensure!(
-                same_answer(self, &changed)?,
+                are_close(
+                    reading.numbers(&array.values, &rows, last),
+                    reading.numbers(&after, &changed, last)
+                ),
                 Graph,
-                "a word's output depends on the rest of its batch; export the model in evaluation mode, or with a batch of one"
+                "a word's output depends on the rest of its batch; export the model in evaluation mode, \
+                 or with a batch of one"
             );
-        } else if self.is_fallback && self.encoding.ids.len() > 1 {
-            let end = rows[0].real.end - 1;
-            changed[0].ids = rows[0].ids.iter().map(|&id| self.other_id(id)).collect();
-            changed[0].ids[end] = rows[0].ids[end];
-            ensure!(!same_answer(self, &changed)?, Graph, "the output depends on the last id alone");
         }
         reading.verdict = Verdict::new(kind, scores, classes, self.prober.settings.class)?;
         Ok(reading)

@@ -172,6 +172,16 @@ fn an_operator_that_is_lacking_is_named() {
 }
 
 #[test]
+fn a_graph_that_mixes_its_words_is_asked_one_at_a_time_along_the_right_axis() {
+    let bytes = small(|b, scores| {
+        let (mean, share) = (b.op("ReduceMean", &[scores]), b.float(0.01));
+        let noise = b.op("Mul", &[&mean, &share]);
+        b.op("Add", &[scores, &noise])
+    });
+    assert!(load(&bytes, &settings(2)).unwrap().description().contains("[time, 1]"));
+}
+
+#[test]
 fn dropout_must_be_switched_off() {
     let bytes = |is_training| {
         small(|b, scores| {
