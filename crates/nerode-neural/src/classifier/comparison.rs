@@ -14,6 +14,8 @@ use crate::recognise;
 /// The lengths of the words on which the two are compared, and the number of words of each.
 const LENGTHS: [usize; 4] = [1, 2, 7, 19];
 const WORDS: usize = 4;
+/// The words for a graph of fixed length.
+const FIXED_WORDS: usize = 32;
 /// How far their log-odds may differ, for each unit of size. Rounding alone stays a hundred times closer.
 const TOLERANCE: f32 = 5e-4;
 
@@ -28,13 +30,8 @@ impl Reference<'_> {
     /// The kernel for the graph, or in a few words why there is none.
     pub fn kernel(&self, graph: &GraphProto, level: Level) -> Result<Arc<Kernel>, String> {
         let networks = recognise::readings(graph, self.interface)?;
-        let (longest, is_fixed) = (self.interface.encoding.longest(), self.interface.feed.length.is_some());
-        let lengths =
-            LENGTHS.into_iter().filter(|&length| length < longest).chain(is_fixed.then_some(longest));
-        let (symbols, mut rng) = (self.interface.encoding.ids.len(), random::stream(0, "kernel"));
         let (mut words, mut expected) = (WordBatch::new(), Vec::new());
-        for length in lengths {
-            let batch = random::uniform_words(&mut rng, symbols, length..=length, WORDS);
+        for batch in self.probes() {
             expected.extend(self.log_odds(&batch).ok_or("the graph refuses some lengths")?);
             words.extend(batch.iter());
         }
@@ -51,9 +48,22 @@ impl Reference<'_> {
             && self.log_odds(&empty).is_some_and(|expected| self.agrees(kernel, &empty, &expected))
     }
 
+    /// Batches of words to compare on. A graph of fixed length may treat each position in its own way,
+    /// so its one batch has every length, or lengths spread evenly up to the longest.
+    fn probes(&self) -> Vec<WordBatch> {
+        let (encoding, mut rng) = (&self.interface.encoding, random::stream(0, "kernel"));
+        let mut words =
+            |length, count| random::uniform_words(&mut rng, encoding.ids.len(), length..=length, count);
+        if self.interface.feed.length.is_none() {
+            return LENGTHS.map(|length| words(length, WORDS)).into();
+        }
+        let spread = (1..=FIXED_WORDS).map(|step| (step * encoding.longest()).div_ceil(FIXED_WORDS));
+        vec![[1, 2].into_iter().chain(spread).map(|length| words(length, 1)[0].to_vec()).collect()]
+    }
+
     fn log_odds(&self, words: &WordBatch) -> Option<Vec<f32>> {
         let words: Vec<_> = words.iter().collect();
-        let runs = words.chunks(self.interface.feed.batch.unwrap_or(WORDS));
+        let runs = words.chunks(self.interface.feed.batch.unwrap_or(words.len()));
         let answers = runs.map(|words| self.interface.log_odds(self.runtime, words, self.workers).ok());
         Some(answers.collect::<Option<Vec<_>>>()?.concat())
     }

@@ -4,13 +4,15 @@ use std::fs;
 use std::time::Duration;
 
 use nerode_core::{Budget, Stop, WordBatch, random};
-use rten_onnx::onnx::{DataLocation, GraphProto, StringStringEntryProto, TensorProto};
+use rten_onnx::onnx::{
+    DataLocation, Dimension, GraphProto, StringStringEntryProto, TensorProto, TensorShapeProto,
+};
 
 use super::graphs::{self, Design, WORDS};
 use super::{load, log_odds, settings};
 use crate::onnx::build::{Attribute, Builder};
 use crate::onnx::tensor;
-use crate::{Backend, Classifier, IdOptions, OnnxFile, OutputKind, Result, Settings};
+use crate::{Backend, Classifier, IdOptions, OnnxFile, OutputKind, PadSide, Result, Settings};
 
 /// A network over two symbols, followed by what `tail` makes of its scores.
 fn model(design: Design, tail: impl FnOnce(&mut Builder, &str) -> String) -> GraphProto {
@@ -276,4 +278,29 @@ fn a_score_that_changes_beyond_some_length_is_left_to_the_general_runtime() {
     });
     assert_eq!(load(&bytes, &settings(2)).unwrap().backend(), "general");
     assert_refused(load(&bytes, &Settings { backend: Some(Backend::Native), ..settings(2) }), "Greater");
+}
+
+#[test]
+fn a_fixed_length_graph_is_compared_at_every_length() {
+    let backend = |odd_length| {
+        let mut graph = model(Design { ids: 3, ..Design::SMALL }, |b, scores| {
+            let (pad, time, odd_length) = (b.integer(0), b.integers(&[0]), b.integer(odd_length));
+            let is_real = b.op("Greater", &[WORDS, &pad]);
+            let lengths = b.op("ReduceSum", &[&is_real, &time]);
+            let lengths = b.transpose(&lengths, &[1, 0]);
+            let (is_odd, negated) = (b.op("Equal", &[&lengths, &odd_length]), b.op("Neg", &[scores]));
+            b.op("Where", &[&is_odd, &negated, scores])
+        });
+        let dim = vec![Dimension { dim_value: Some(20), dim_param: None }, Dimension::default()];
+        graph.input[0].r#type.as_mut().unwrap().tensor_type.as_mut().unwrap().shape =
+            Some(TensorShapeProto { dim });
+        let ids = IdOptions {
+            first_id: Some(1),
+            pad_id: Some(0),
+            pad_side: Some(PadSide::Left),
+            ..IdOptions::default()
+        };
+        load(&graphs::bytes(graph), &Settings { ids, ..settings(2) }).unwrap().backend()
+    };
+    assert_eq!([21, 4, 13].map(backend), ["native", "general", "general"]);
 }

@@ -103,13 +103,13 @@ fn check(seed: u64, corpus: &[(Vec<u8>, Settings)]) -> bool {
     let (shortest, longest) = native.oracle(&Budget::default()).unwrap().lengths().into_inner();
     let words = random::uniform_words(rng, 3, shortest..=longest.min(45), 12);
     let general = load(Some(Backend::General)).unwrap();
-    if let (Ok(expected), Ok(got)) = (log_odds(&general, &words), log_odds(&native, &words)) {
-        if distance(&expected, &got) > 1e-2 {
-            let path = std::env::temp_dir().join(format!("nerode-fuzz-{seed}.onnx"));
-            std::fs::write(&path, &bytes).unwrap();
-            let lengths: Vec<_> = words.iter().map(<[_]>::len).collect();
-            panic!("seed {seed}, {path:?}, lengths {lengths:?}: {got:?}, not {expected:?}");
-        }
+    if let (Ok(expected), Ok(got)) = (log_odds(&general, &words), log_odds(&native, &words))
+        && distance(&expected, &got) > 1e-2
+    {
+        let path = std::env::temp_dir().join(format!("nerode-fuzz-{seed}.onnx"));
+        std::fs::write(&path, &bytes).unwrap();
+        let lengths: Vec<_> = words.iter().map(<[_]>::len).collect();
+        panic!("seed {seed}, {path:?}, lengths {lengths:?}: {got:?}, not {expected:?}");
     }
     true
 }
