@@ -17,7 +17,8 @@ pub fn merged_edges(dfa: &Dfa, state: StateId) -> Vec<(StateId, Vec<Symbol>)> {
 /// Symbols, in increasing order, as a short label: `a–z, _`, or `any`, or `not @`.
 pub fn fold_symbols(alphabet: &Alphabet, symbols: &[Symbol]) -> String {
     let listed = ranges(alphabet, symbols);
-    if symbols.len() <= 3 || 2 * symbols.len() < alphabet.len() {
+    // Beside a symbol `not`, the label `not x` would read as two symbols.
+    if symbols.len() <= 3 || 2 * symbols.len() < alphabet.len() || alphabet.find("not").is_some() {
         return listed;
     }
     let all = 0..alphabet.len() as Symbol;
@@ -85,5 +86,7 @@ mod tests {
         assert_eq!(fold(&[6, 7, 8, 9, 10]), r#"8–10, "any", ",""#);
         assert_eq!(fold(&(1..13).collect::<Vec<_>>()), "not a");
         assert_eq!(fold(&(0..13).collect::<Vec<_>>()), "any");
+        let words = Alphabet::new(["not", "good", "bad", "very", "but"]).unwrap();
+        assert_eq!(fold_symbols(&words, &[1, 2, 3, 4]), "good, bad, very, but");
     }
 }
