@@ -123,14 +123,22 @@ def test_a_cache_spares_the_model(tmp_path):
     assert len(asked) <= 8
 
 
-def test_ctrl_c_in_the_model_keeps_the_best_result():
+@pytest.fixture
+def ctrl_c():
+    """A process that a shell starts in the background ignores Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_in_the_model_keeps_the_best_result(ctrl_c):
     asked = []
 
     def model(words):
         before = len(asked)
         asked.extend(words)
         if before < 12_000 <= len(asked):
-            signal.raise_signal(signal.SIGINT)
+            ctrl_c()
         return on_words(words)
 
     with pytest.raises(KeyboardInterrupt) as caught:
@@ -144,12 +152,12 @@ def noise(count):
     return {tuple(rng.integers(2, size=20).tolist()): int(rng.integers(2)) for _ in range(count)}
 
 
-def test_other_threads_run_during_a_job_and_ctrl_c_ends_it():
+def test_other_threads_run_during_a_job_and_ctrl_c_ends_it(ctrl_c):
     searching = threading.Event()
 
     def interrupt():
         searching.wait()
-        signal.raise_signal(signal.SIGINT)
+        ctrl_c()
 
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(nerode.Interrupted) as caught:

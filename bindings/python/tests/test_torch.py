@@ -96,6 +96,7 @@ CASES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*runs in torch")
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("case", CASES)
 def test_a_module_gives_torchs_answers_and_is_left_as_it_was(case, device):
@@ -122,6 +123,12 @@ def test_a_module_gives_torchs_answers_and_is_left_as_it_was(case, device):
 def test_an_extraction_keeps_within_the_table_of_positions(device):
     result = nerode.extract(Transformer().to(device), alphabet="abc", max_length=50, max_queries=3000)
     assert (result.backend, result.max_length) == ("torch", 20)
+
+
+def test_a_recurrent_module_that_stays_in_torch_says_why():
+    with pytest.warns(RuntimeWarning, match="branches on its input, at .*test_torch.py") as caught:
+        nerode.score(Branching(batch_first=True), ["ab"], alphabet="abc")
+    assert caught[0].filename == __file__
 
 
 def test_a_fixed_length_is_padded():

@@ -1,5 +1,6 @@
 """A `torch.nn.Module` as a model: on the native kernel if it can be exported and verified, else in torch."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -14,6 +15,8 @@ from . import export, probe
 from .batches import Batches
 
 _PROBE_LENGTHS = (1, 2, 3, 4, 6, 9, 14, 23, 40, 70)
+# Past `Model._load`, `Model._open`, `Call.model` and the job.
+_USERS_FRAME = 6
 
 
 def open_module(
@@ -47,9 +50,11 @@ def open_module(
     try:
         return export.verified(session, found.reader, exported, in_torch, tried, cleanup)
     except export.Unfit as reason:
-        if backend is None:
-            return in_torch
-        raise InputError(f"{name} cannot run on the {backend} backend: {reason}") from reason
+        if backend is not None:
+            raise InputError(f"{name} cannot run on the {backend} backend: {reason}") from reason
+        message = f'{name} runs in torch, which is slower, since {reason}; `backend="torch"` asks for that'
+        warnings.warn(message, RuntimeWarning, stacklevel=_USERS_FRAME)
+        return in_torch
 
 
 @contextmanager

@@ -90,10 +90,10 @@ def _export(reader: Reader, path: str) -> None:
         is_fixed = reader.fixed_length or name in LENGTHS
         return {at: axis for at, axis in enumerate(order) if axis == "batch" or not is_fixed}
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(record=True) as branches:
         warnings.simplefilter("ignore")
         # Where the user's code branches on its input, a trace holds only the branch that it took.
-        warnings.filterwarnings("error", "Converting a tensor", module=r"(?!torch\.)")
+        warnings.filterwarnings("always", "Converting a tensor", module=r"(?!torch\.)")
         # The tracing exporter takes a tenth of a second, and keeps a recurrent layer as one operator.
         torch.onnx.export(
             _Answer(reader),
@@ -103,6 +103,8 @@ def _export(reader: Reader, path: str) -> None:
             dynamic_axes={name: axes(name) for name in inputs},
             dynamo=False,
         )
+    if branches:
+        raise Unfit(f"its code branches on its input, at {branches[0].filename}:{branches[0].lineno}")
 
 
 def _log_odds(session: _native.Session, model: _native.Model, words: _native.Words) -> list[float]:
