@@ -1,8 +1,9 @@
 //! The `balanced` distribution: a frozen mixture of which the model accepts about half.
 
 use nerode_core::random::{Rng, RngExt};
-use nerode_core::{Dfa, Symbol, Walker, WordBatch};
+use nerode_core::{Dfa, Symbol, WordBatch};
 
+use crate::walks::Walks;
 use crate::{Domain, Found, Labelled};
 
 const UNIFORM: f64 = 0.2;
@@ -12,8 +13,6 @@ const SPLICED: f64 = 0.05;
 const TYPICAL: f64 = 1.0 - UNIFORM - EDITED - SPLICED;
 /// The share of typical words that are walks on the hypothesis. The others are words that were found.
 const WALKED: f64 = 0.8;
-/// The share of those walks that are even. The others give each transition its turn, however few words follow it.
-const EVEN: f64 = 0.6;
 
 /// A generator of words around a hypothesis and the words that discovery found.
 #[derive(Clone, Debug)]
@@ -21,7 +20,7 @@ pub struct Balanced<'a> {
     domain: &'a Domain,
     found: &'a Found,
     /// Walks that the hypothesis rejects, and that it accepts.
-    walkers: [Option<Walker>; 2],
+    walkers: [Option<Walks>; 2],
     /// The share of the typical words that are meant to be accepted.
     accepted: f64,
 }
@@ -30,7 +29,7 @@ impl<'a> Balanced<'a> {
     /// A mixture that `hypothesis` accepts about half of. It asks no query.
     pub fn new(domain: &'a Domain, found: &'a Found, hypothesis: &Dfa, rng: &mut Rng) -> Self {
         const PILOT: usize = 400;
-        let walkers = [domain.walker(&hypothesis.complement()), domain.walker(hypothesis)];
+        let walkers = [hypothesis.complement(), hypothesis.clone()].map(|dfa| Walks::new(dfa, domain));
         let mut mixture = Self { domain, found, walkers, accepted: 0.5 };
         let accepted = mixture.draw(rng, PILOT).iter().filter(|word| hypothesis.accepts(word)).count();
         mixture.rebalance(accepted as f64 / PILOT as f64);
@@ -90,8 +89,7 @@ impl<'a> Balanced<'a> {
         let find = (walker.is_none() || !rng.random_bool(WALKED)).then(|| self.found.pick(rng, accepted));
         match (find.flatten(), walker) {
             (Some(word), _) => out.extend_from_slice(word),
-            (None, Some(walker)) if rng.random_bool(EVEN) => walker.walk_evenly(rng, out),
-            (None, Some(walker)) => walker.walk(rng, out),
+            (None, Some(walker)) => walker.draw(rng, out),
             (None, None) => self.domain.uniform_word(rng, out),
         }
     }

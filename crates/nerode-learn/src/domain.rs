@@ -3,6 +3,8 @@ use std::ops::RangeInclusive;
 use nerode_core::random::{self, Rng, RngExt};
 use nerode_core::{Dfa, Symbol, Walker, WordBatch};
 
+const LONGEST_STRETCH: usize = 5;
+
 /// The words that a run is about, and ways to make them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Domain {
@@ -84,6 +86,31 @@ impl Domain {
     /// Appends `word` with one symbol replaced, inserted or deleted.
     pub fn edit(&self, rng: &mut Rng, word: &[Symbol], out: &mut Vec<Symbol>) {
         random::edit(rng, self.symbols, word, &self.lengths, out);
+    }
+
+    /// Appends `word` with a stretch replaced by uniform symbols. Under the `uniform` distribution each
+    /// mutation is as likely as its reverse, which has the two lengths swapped and as many places.
+    pub fn mutate(&self, rng: &mut Rng, word: &[Symbol], out: &mut Vec<Symbol>) {
+        let stretch = rng.random_range(1..=LONGEST_STRETCH);
+        let (removed, added) = match rng.random_range(0..8) {
+            0 | 1 => (stretch, 0),
+            2 | 3 => (0, stretch),
+            4 => (stretch, rng.random_range(1..=LONGEST_STRETCH)),
+            _ => (1, 1),
+        };
+        if removed > word.len() || !self.lengths.contains(&(word.len() - removed + added)) {
+            return out.extend_from_slice(word);
+        }
+        // Half the changes of length are at an end, where a stray prefix or suffix sits.
+        let last = word.len() - removed;
+        let at = match rng.random_range(0..4) {
+            0 if removed != added => 0,
+            1 if removed != added => last,
+            _ => rng.random_range(0..=last),
+        };
+        out.extend_from_slice(&word[..at]);
+        random::word(rng, self.symbols, added, out);
+        out.extend_from_slice(&word[at + removed..]);
     }
 
     /// Appends `word` with a uniform symbol in one place, which may be the symbol that stood there.

@@ -7,6 +7,7 @@ use crate::{Balanced, Domain, Found, Labelled, Learner, Limits, Sifting, TreeLea
 
 /// A test that finds nothing is followed by the next size. Passing the last is convergence.
 const TEST_SIZES: [usize; 3] = [100, 500, 3000];
+const LONGEST_DETOUR: usize = 4;
 /// The finds of each class that start the pool.
 const FINDS: usize = 1000;
 /// Roughly the queries that it takes to sift each transition of a few dozen states, for each symbol.
@@ -107,17 +108,29 @@ impl<'a> Explorer<'a> {
         Ok(!errors.is_empty())
     }
 
-    /// Mostly the balanced mixture. The rest start from a random state, which gives rare states their turn.
+    /// Half are of the balanced mixture. The others visit the states evenly, however rare they are, and
+    /// take a detour there.
     fn test_words(&self, count: usize, rng: &mut Rng) -> WordBatch {
-        let hypothesis = self.hypothesis();
-        let mut words = Balanced::new(self.domain, self.found, hypothesis, rng).draw(rng, count - count / 4);
+        let (hypothesis, rare) = (self.hypothesis(), self.found.rare_class());
+        let mut words = Balanced::new(self.domain, self.found, hypothesis, rng).draw(rng, count - count / 2);
+        let walker = self.domain.walker(&if rare { hypothesis.clone() } else { hypothesis.complement() });
         let paths = hypothesis.paths();
-        for _ in 0..count / 4 {
-            let mut word = paths.word(*paths.states().choose(rng).expect("the initial state is reachable"));
-            let steps = rng.random_range(1..=3);
+        for _ in 0..count / 2 {
+            let state = *paths.states().choose(rng).expect("the initial state is reachable");
+            let (mut word, steps) = (paths.word(state), rng.random_range(1..=LONGEST_DETOUR));
             random::word(rng, self.domain.symbols, steps, &mut word);
-            let ending = self.found.pick(rng, self.found.rare_class()).unwrap_or_default();
-            word.extend(&ending[rng.random_range(0..=ending.len())..]);
+            // The word ends as if there had been no detour, or else like a word that was found.
+            let rests = 0..=self.domain.longest().saturating_sub(word.len());
+            let ending = walker.as_ref().filter(|_| rng.random()).and_then(|walker| {
+                let rests: Vec<usize> = rests.filter(|&rest| walker.can_finish(state, rest)).collect();
+                Some((walker, *rests[..rests.len().min(3)].choose(rng)?))
+            });
+            if let Some((walker, rest)) = ending {
+                walker.finish(rng, state, rest, &mut word);
+            } else {
+                let find = self.found.pick(rng, rare).unwrap_or_default();
+                word.extend(&find[rng.random_range(0..=find.len())..]);
+            }
             if self.domain.contains(&word) {
                 words.push(&word);
             }

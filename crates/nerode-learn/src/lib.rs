@@ -9,6 +9,7 @@ mod labelled;
 mod learner;
 pub mod pac;
 mod prune;
+mod walks;
 mod witness;
 
 pub use balanced::Balanced;

@@ -1,13 +1,13 @@
 //! From a few words of a rare class to typical ones. The first finds are often the model's bugs, and it
 //! can be as sure of those as of anything; what sets its real language apart is that it is large.
 //!
-//! Metropolis chains walk within the class. Each proposal is as likely as its reverse under the uniform
+//! Metropolis chains walk within the class. Each mutation is as likely as its reverse under the uniform
 //! distribution, so they tend to that distribution given the class. They seldom cross from one family
 //! of words to another, so between walks they are dealt out anew, by the families' estimated sizes.
 
 use std::collections::BTreeMap;
 
-use nerode_core::random::{self, IndexedRandom, Rng, RngExt};
+use nerode_core::random::{IndexedRandom, Rng, RngExt};
 use nerode_core::{AskError, CachedOracle, OracleError, Symbol, WordBatch};
 
 use crate::{Domain, Labelled};
@@ -17,7 +17,6 @@ const STEPS: usize = 40;
 /// deal is mild, since a small family may lie next to a large one.
 const DEALS: [f64; 2] = [0.3, 1.0];
 const FEWEST_CHAINS: usize = 8;
-const LONGEST_STRETCH: usize = 5;
 /// The other symbols that are tried at each position of a word, to size its family.
 const SUBSTITUTES: usize = 12;
 
@@ -57,7 +56,7 @@ fn walk(
     for _ in 0..STEPS {
         oracle.budget().report("discovering", oracle.queries(), None, "queries");
         proposals.clear();
-        chains.iter().for_each(|(word, _)| proposals.push_with(|out| propose(domain, word, rng, out)));
+        chains.iter().for_each(|(word, _)| proposals.push_with(|out| domain.mutate(rng, word, out)));
         for ((chain, word), log_odds) in chains.iter_mut().zip(proposals.iter()).zip(oracle.ask(&proposals)?)
         {
             if (log_odds > 0.0) == (chain.1 > 0.0) {
@@ -114,28 +113,6 @@ fn deal(chains: &[Chain], sizes: &[f64], power: f64, count: usize, rng: &mut Rng
     dealt.take(count).map(|&(chain, _)| chain.clone()).collect()
 }
 
-/// Replaces a stretch by uniform symbols. The reverse move has the same lengths, swapped, and as many
-/// places to choose from.
-fn propose(domain: &Domain, word: &[Symbol], rng: &mut Rng, out: &mut Vec<Symbol>) {
-    let stretch = rng.random_range(1..=LONGEST_STRETCH);
-    let (removed, added) = match rng.random_range(0..8) {
-        0 | 1 => (stretch, 0),
-        2 | 3 => (0, stretch),
-        4 => (stretch, rng.random_range(1..=LONGEST_STRETCH)),
-        _ => (1, 1),
-    };
-    if removed > word.len() || !domain.lengths.contains(&(word.len() - removed + added)) {
-        return out.extend_from_slice(word);
-    }
-    // Half the moves are at an end, where a stray prefix or suffix sits.
-    let last = word.len() - removed;
-    let at = [0, last, rng.random_range(0..=last)]
-        [rng.random_range(0..if removed == added { 12 } else { 4 }).min(2)];
-    out.extend_from_slice(&word[..at]);
-    random::word(rng, domain.symbols, added, out);
-    out.extend_from_slice(&word[at + removed..]);
-}
-
 #[cfg(test)]
 mod tests {
     use nerode_core::{Budget, EmptyWord, FnOracle};
@@ -154,7 +131,8 @@ mod tests {
         oracle.limit(&Budget::default(), 20_000);
         let seeds = Labelled::from_iter([(&[9, 9, 1, 2, 3, 7, 8][..], 20.0)]);
         let words =
-            spread(&mut oracle, &Domain::new(10, 1..=9), &seeds, &mut random::stream(0, "test")).unwrap();
+            spread(&mut oracle, &Domain::new(10, 1..=9), &seeds, &mut nerode_core::random::stream(0, "test"))
+                .unwrap();
         assert!(words.words().iter().filter(|word| is_typical(word)).count() > words.len() * 2 / 3);
     }
 }
