@@ -9,7 +9,7 @@ use super::packed::Packed;
 use super::prices::{Edge, Prices, edge, entry_edge, source};
 
 /// Another pass follows while the last one removed more than this share of the loss.
-const WORTHWHILE: i64 = 50;
+const WORTHWHILE: i64 = 20;
 const MAX_PASSES: usize = 8;
 
 pub struct Polisher<'s> {

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use super::packed::Packed;
 
-/// The lanes of a vector. Rows are padded to whole vectors.
+/// The lanes of a vector.
 const LANES: usize = 16;
 const BITS: usize = u32::BITS as usize;
 /// The words that go backward together, one in each bit of a vector.
 const BLOCK: usize = LANES * BITS;
-/// The columns of prices that are added to at a time take about this many cells, to stay in the cache.
-const CACHED_CELLS: usize = 100_000;
+/// The targets that are priced together. Their prices for all transitions stay in the cache.
+const TILE: usize = 2 * LANES;
 /// Steps wait to be added until each transition has about this many.
 const STEPS_PER_EDGE: usize = 16;
 /// Smaller passes are not worth a second table.
@@ -56,9 +56,20 @@ impl Prices {
             let starts = (part * BLOCK..sample.words.len()).step_by(parts * BLOCK);
             let blocks = starts.map(|start| start..sample.words.len().min(start + BLOCK));
             dispatch!(Level::new(), simd => pass.run(simd, blocks));
-            pass.prices
+            pass.tiles
         };
-        (0..parts).into_par_iter().map(part).reduce_with(Self::sum).expect("there is a part")
+        let tables: Vec<_> = (0..parts).into_par_iter().map(part).collect();
+        let (states, stride) = (dfa.states(), dfa.states().next_multiple_of(TILE));
+        let mut cells = vec![0i32; (entry_edge(dfa) + 1) * stride];
+        for (tile, Tile { prices, .. }) in tables.iter().flat_map(|tiles| tiles.iter().enumerate()) {
+            for (row, Aligned(part)) in cells.chunks_exact_mut(stride).zip(prices) {
+                row[tile * TILE..]
+                    .iter_mut()
+                    .zip(part)
+                    .for_each(|(cell, more)| *cell = cell.wrapping_add(*more));
+            }
+        }
+        Self { states, stride, cells }
     }
 
     /// What [`Self::of`] costs.
@@ -72,11 +83,6 @@ impl Prices {
     pub fn row(&self, edge: Edge) -> &[i32] {
         &self.cells[edge * self.stride..][..self.states]
     }
-
-    fn sum(mut self, other: Self) -> Self {
-        self.cells.iter_mut().zip(other.cells).for_each(|(cell, more)| *cell = cell.wrapping_add(more));
-        self
-    }
 }
 
 /// One bit for each word of a block.
@@ -89,10 +95,23 @@ struct Steps {
     edges: [u32; BITS],
 }
 
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Aligned<T>([T; TILE]);
+
+/// The work on some of the targets.
+#[derive(Clone)]
+struct Tile {
+    /// Their worth for each transition.
+    prices: Vec<Aligned<i32>>,
+    /// For each waiting step, the words whose rest they accept.
+    accepts: Vec<Aligned<u32>>,
+}
+
 struct Pass<'a> {
     dfa: &'a Dfa,
     sample: &'a Packed,
-    prices: Prices,
+    tiles: Vec<Tile>,
     /// The transitions of the block's words, counted from their ends.
     paths: Vec<[u32; BLOCK]>,
     /// For each state, the words whose rest it accepts.
@@ -100,24 +119,23 @@ struct Pass<'a> {
     earlier: Vec<WordBits>,
     /// For each symbol, the words that have it at the current position.
     readers: Vec<WordBits>,
-    /// Steps that are not yet in the prices, and for each its lane of `accepts`, as a padded row.
+    /// Steps that are not yet in the prices.
     waiting: Vec<Steps>,
-    waiting_accepts: Vec<u32>,
 }
 
 impl<'a> Pass<'a> {
     fn new(dfa: &'a Dfa, sample: &'a Packed) -> Self {
-        let (states, stride) = (dfa.states(), dfa.states().next_multiple_of(LANES));
+        let stride = dfa.states().next_multiple_of(TILE);
+        let tile = Tile { prices: vec![Aligned([0; TILE]); entry_edge(dfa) + 1], accepts: Vec::new() };
         Self {
             dfa,
             sample,
-            prices: Prices { states, stride, cells: vec![0; (entry_edge(dfa) + 1) * stride] },
+            tiles: vec![tile; stride / TILE],
             paths: Vec::new(),
             accepts: vec![[0; LANES]; stride],
             earlier: vec![[0; LANES]; stride],
             readers: vec![[0; LANES]; dfa.symbols()],
             waiting: Vec::new(),
-            waiting_accepts: Vec::new(),
         }
     }
 
@@ -162,32 +180,34 @@ impl<'a> Pass<'a> {
         for lane in first / BITS..words.len().div_ceil(BITS) {
             let words = offset + first.max(lane * BITS)..offset + words.len().min((lane + 1) * BITS);
             self.waiting.push(Steps { words, edges: self.paths[back].as_chunks().0[lane] });
-            self.waiting_accepts.extend(self.accepts.iter().map(|bits| bits[lane]));
+            for (tile, states) in self.tiles.iter_mut().zip(self.accepts.as_chunks::<TILE>().0) {
+                tile.accepts.push(Aligned(std::array::from_fn(|state| states[state][lane])));
+            }
         }
     }
 
     #[inline(always)]
     fn add_waiting<S: Simd>(&mut self, simd: S) {
-        let stride = self.prices.stride;
-        let width = (CACHED_CELLS / entry_edge(self.dfa)).next_multiple_of(LANES).max(2 * LANES);
-        for columns in (0..stride).step_by(width).map(|start| start..stride.min(start + width)) {
-            for (steps, accepts) in self.waiting.iter().zip(self.waiting_accepts.chunks_exact(stride)) {
-                let accepts = &accepts[columns.clone()];
-                for (word, &weight) in steps.words.clone().zip(&self.sample.weights[steps.words.clone()]) {
-                    let (bit, weight) =
-                        (u32x16::splat(simd, 1 << (word % BITS)), i32x16::splat(simd, weight));
-                    let start = steps.edges[word % BITS] as Edge * stride + columns.start;
-                    let row = &mut self.prices.cells[start..start + accepts.len()];
-                    for (cells, accepts) in row.chunks_exact_mut(LANES).zip(accepts.chunks_exact(LANES)) {
+        for Tile { prices, accepts } in &mut self.tiles {
+            let prices = &mut prices[..];
+            for (steps, Aligned(accepts)) in self.waiting.iter().zip(accepts.drain(..)) {
+                let low = u32x16::from_slice(simd, &accepts[..LANES]);
+                let high = u32x16::from_slice(simd, &accepts[LANES..]);
+                let first = steps.words.start % BITS;
+                let mut bit = u32x16::splat(simd, 1 << first);
+                for (&edge, &weight) in
+                    steps.edges[first..].iter().zip(&self.sample.weights[steps.words.clone()])
+                {
+                    let (left, right) = prices[edge as Edge].0.split_at_mut(LANES);
+                    for (cells, accepts) in [(left, low), (right, high)] {
                         let old = i32x16::from_slice(simd, cells);
-                        let accepted = (u32x16::from_slice(simd, accepts) & bit).simd_eq(bit);
-                        accepted.select(old + weight, old).store_slice(cells);
+                        (accepts & bit).simd_eq(0).select(old, old + weight).store_slice(cells);
                     }
+                    bit += bit;
                 }
             }
         }
         self.waiting.clear();
-        self.waiting_accepts.clear();
     }
 
     #[inline(always)]

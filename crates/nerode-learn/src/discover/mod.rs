@@ -25,6 +25,7 @@ const TYPICAL: f64 = 0.9;
 pub struct Found {
     classes: [Labelled; 2],
     rare_class: bool,
+    sparse: bool,
     typical: Labelled,
 }
 
@@ -32,6 +33,11 @@ impl Found {
     /// The words that the model accepts, or those that it rejects.
     pub fn class(&self, accepted: bool) -> &Labelled {
         &self.classes[usize::from(accepted)]
+    }
+
+    /// Whether hardly any uniform words are of the rare class.
+    pub fn is_sparse(&self) -> bool {
+        self.sparse
     }
 
     /// The verdict that fewer uniform words get.
@@ -78,9 +84,10 @@ pub fn discover(
         |words: WordBatch| oracle.with_share(share / 6.0, u64::MAX, |o| Labelled::ask_some(o, words));
     let accepted_share = ask(domain.uniform(rng, FIRST_LOOK))?.accepted_share();
     ask(domain.shortest(FIRST_LOOK))?;
-    let effort = usize::from(accepted_share.min(1.0 - accepted_share) < RARE);
+    let sparse = accepted_share.min(1.0 - accepted_share) < RARE;
+    let effort = usize::from(sparse);
 
-    let mut found = Found { rare_class: accepted_share < 0.5, ..Found::default() };
+    let mut found = Found { rare_class: accepted_share < 0.5, sparse, ..Found::default() };
     let mut seen = 0;
     let mut take_in = |found: &mut Found, oracle: &CachedOracle<'_>| {
         found.add(domain, Labelled::history(oracle, seen));

@@ -10,6 +10,7 @@ use crate::error::require;
 
 /// One row in this many is set aside.
 pub(super) const ROWS_PER_DRAW: usize = 5;
+const MOST_SPLICES: usize = 8;
 
 pub(super) struct UserWords {
     /// The rows for learning, shuffled.
@@ -57,17 +58,25 @@ impl UserWords {
         (all > 0).then(|| f64::from(right) / f64::from(all))
     }
 
-    /// Words like the user's: splices, and some edits.
+    /// Words like the user's: splices of up to several, and some edits. With two parents only, a large
+    /// automaton would learn the few beginnings and endings by heart.
     pub(super) fn variants(&self, domain: &Domain, rng: &mut Rng, count: usize) -> WordBatch {
-        let (mut variants, mut spliced) = (WordBatch::new(), Vec::new());
+        let (mut variants, mut word, mut spliced) = (WordBatch::new(), Vec::new(), Vec::new());
+        let any = |rng: &mut Rng| &self.seen[rng.random_range(0..self.seen.len())];
         for _ in 0..count {
-            let parents = [(); 2].map(|()| &self.seen[rng.random_range(0..self.seen.len())]);
-            spliced.clear();
-            domain.splice(rng, parents, true, &mut spliced);
+            any(rng).clone_into(&mut word);
+            let splices = rng.random_range(0..=MOST_SPLICES);
+            for _ in 0..splices {
+                let parents = if rng.random() { [any(rng), &word] } else { [&word, any(rng)] };
+                spliced.clear();
+                domain.splice(rng, parents, true, &mut spliced);
+                std::mem::swap(&mut word, &mut spliced);
+            }
             variants.push_with(|out| match rng.random_range(0..4) {
-                0 => domain.edit(rng, parents[0], out),
-                1 => domain.edit(rng, &spliced, out),
-                _ => out.extend_from_slice(&spliced),
+                0 => domain.edit(rng, &word, out),
+                1 => domain.substitute(rng, &word, out),
+                _ if splices == 0 => domain.edit(rng, &word, out),
+                _ => out.extend_from_slice(&word),
             });
         }
         variants

@@ -5,10 +5,10 @@ use nerode_core::{Dfa, Stop};
 use nerode_identify::Shrinker;
 use nerode_learn::{Balanced, Explorer, Found, Labelled, without_unspecified};
 
-use super::{Job, ask, knob};
+use super::{Job, ask};
 use crate::Result;
 
-/// The learner first gets this many states, or a multiple of `--max-states`.
+/// The learner first gets this many states, or twice `--max-states`.
 const FIRST_CAP: usize = 100;
 /// The cap doubles up to here while the hypothesis is poor: a large DFA looks like noise until it is nearly whole.
 const LAST_CAP: usize = 1600;
@@ -40,11 +40,7 @@ pub(super) fn learn(job: &mut Job<'_>, found: &Found, user: &Labelled, rng: &mut
     let mut explorer = Explorer::new(&job.oracle, &domain, found, rng);
     explorer.consider(user);
     let most = Shrinker::max_states(domain.symbols);
-    let mut cap = options
-        .max_states
-        .map_or(0, |wanted| (wanted as f64 * knob("CAPX", 2.0)) as usize)
-        .max(FIRST_CAP)
-        .min(most);
+    let mut cap = options.max_states.map_or(0, |wanted| wanted.saturating_mul(2)).max(FIRST_CAP).min(most);
     let poor =
         options.epsilon.filter(|_| options.max_states.is_none()).map_or(POOR, |epsilon| epsilon.min(POOR));
     let (best, stopped) = loop {
@@ -54,15 +50,6 @@ pub(super) fn learn(job: &mut Job<'_>, found: &Found, user: &Labelled, rng: &mut
         let mut validation = ask(job, 0.1, words)?;
         validation.extend(user.iter().take(VALIDATION_WORDS));
         let best = explorer.best_on(&validation);
-        super::trace(
-            job,
-            format!(
-                "learned {} {stopped:?} best {} {}",
-                explorer.hypothesis().states(),
-                best.states(),
-                validation.error(best)
-            ),
-        );
         if stopped != Stop::MaxStates || 2 * cap > most.min(LAST_CAP) || validation.error(best) <= poor {
             break (without_unspecified(best, &job.oracle), stopped);
         }

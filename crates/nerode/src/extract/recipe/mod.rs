@@ -18,22 +18,6 @@ use self::training::Training;
 use super::{Job, Outcome, Proof, certify};
 use crate::Result;
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-fn trace(job: &Job<'_>, what: String) {
-    static T: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-    if knob("TRACE", 0.0) > 0.0 {
-        let s = std::fs::read_to_string("/proc/self/stat").unwrap();
-        eprintln!(
-            "[{:.3}s cpu {} {}q] {what}",
-            T.elapsed().as_secs_f64(),
-            s.split(' ').nth(13).unwrap(),
-            job.oracle.queries()
-        );
-    }
-}
-
 /// The most of the user's words that are learned from.
 const MAX_USER_WORDS: u64 = 50_000;
 /// Where one class is missing, words of this many times the length are tried.
@@ -41,18 +25,15 @@ const LONGER: usize = 4;
 const PROOF_TIME: Duration = Duration::from_secs(60);
 
 pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
-    trace(job, "start".into());
     let rng = &mut random::stream(job.options.run.seed, "extract");
     let user = job.words.as_ref().map(|words| words.seen.clone()).unwrap_or_default();
     let user = job.oracle.with_share(0.3, MAX_USER_WORDS, |oracle| Labelled::ask_some(oracle, user))?;
     let found = find_both_classes(job, rng)?;
-    trace(job, "found".into());
     let learned = hypothesis::learn(job, &found, &user, rng)?;
     let domain = job.domain.clone();
     let mut balanced = Balanced::new(&domain, &found, &learned.best, rng);
     balanced.calibrate(&ask(job, 0.05, balanced.draw(rng, 500))?);
     let training = Training::gather(job, user, &learned, &balanced, rng)?;
-    trace(job, "sampled".into());
 
     let mut shrunk = shrink_believably(job, &found, &training, &learned, rng)?;
     let proof = job.options.prove.then(|| prove(job, &mut shrunk)).transpose()?;
@@ -63,7 +44,6 @@ pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
         stop => stop,
     });
     let certified = certify::certify(job, shrunk.candidates, Some(&balanced))?;
-    trace(job, "certified".into());
     let proof = proof.map(|proof| Proof { optimal: proof.lower_bound >= certified.dfa.states(), ..proof });
     let only_class = found.only_class();
     Ok(Outcome { certified, stopped, frontier: shrunk.frontier, hypotheses: None, only_class, proof })

@@ -18,6 +18,10 @@ use crate::Result;
 
 /// A false claim costs this many times an error: a reader believes the picture.
 const CLAIM_PRICE: f64 = 3.0;
+/// Where accepted words are common, the sample visits most of what a DFA accepts, and fewer false claims are noise.
+const TOLERATED_WHEN_DENSE: f64 = 0.15;
+/// A narrow DFA that costs more than this is a last resort, so more lengths are tried in any case.
+const POOR: f64 = 0.25;
 /// The generations of substitutions that fill out the typical words' families, and their size.
 const GENERATIONS: usize = 12;
 const GENERATION: usize = 600;
@@ -32,7 +36,7 @@ pub(super) fn improve(
     wide: &Shrunk,
     rng: &mut Rng,
 ) -> Result<Option<Shrunk>> {
-    if wide.is_believable() {
+    if wide.is_believable() || (!found.is_sparse() && wide.false_claims <= TOLERATED_WHEN_DENSE) {
         return Ok(None);
     }
     let price = CLAIM_PRICE * training.own_share().powi(2);
@@ -51,16 +55,15 @@ pub(super) fn improve(
         let mut shrinking = Shrinking::new(job, training, sample);
         shrinking.descend(job, &Vec::from_iter(start.map(|fit| &fit.dfa)));
         let narrow = shrinking.finish(job, rng)?;
-        super::trace(job, format!("narrow {lengths:?} {} against {}", cost(&narrow), cost(wide)));
         // Out of budget, its claims were not put to the test.
         if job.oracle.affordable() == 0 {
             break;
         }
-        let goes_on = narrow.is_believable();
+        let believable = narrow.is_believable();
         if cost(&narrow) < cost(best.as_ref().unwrap_or(wide)) {
             best = Some(narrow);
         }
-        if !goes_on {
+        if !believable && cost(best.as_ref().unwrap_or(wide)) < POOR {
             break;
         }
     }

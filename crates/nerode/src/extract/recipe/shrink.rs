@@ -8,7 +8,7 @@ use nerode_identify::{Fit, Shrinker};
 use nerode_learn::Pruning;
 
 use super::training::Training;
-use super::{Job, choose, knob};
+use super::{Job, choose};
 use crate::Result;
 
 /// The share of a DFA's walks that the model may firmly reject before its "yes" is in doubt.
@@ -78,8 +78,8 @@ impl<'t> Shrinking<'t> {
         let (states, cap) = (choice.dfa.states(), job.options.max_states.unwrap_or(usize::MAX));
         let largest = cap.min(states + states / 4 + 2);
         let smallest = if states > 2 * FEW_STATES { states } else { (states / 3).max(2).min(largest) };
-        let scale = (states as f64 / FEW_STATES as f64).max(1.0).powf(1.5);
-        let work = REGROWTH_WORK * knob("WORK", 1.0) * scale * (choice.error / NOISY).min(1.0);
+        let scale = (states as f64 / FEW_STATES as f64).max(1.0);
+        let work = REGROWTH_WORK * scale * (choice.error / NOISY).min(1.0);
         let _ = self.shrinker.regrow(smallest..=largest, work as u64, rng, job.oracle.budget());
         work >= 1.0
     }
@@ -89,15 +89,6 @@ impl<'t> Shrinking<'t> {
     pub(super) fn finish(&self, job: &mut Job<'_>, rng: &mut Rng) -> Result<Shrunk> {
         let frontier = self.shrinker.frontier();
         let candidates = choose::candidates(&frontier, self.training, job.options);
-        super::trace(
-            job,
-            format!(
-                "pick {} {:.4} work {}",
-                candidates[0].dfa.states(),
-                candidates[0].error,
-                self.shrinker.work()
-            ),
-        );
         let candidates: Vec<Dfa> = candidates.into_iter().map(|fit| fit.dfa.clone()).collect();
         let mut shrunk = Shrunk { sample: Arc::clone(&self.sample), frontier, candidates, false_claims: 0.0 };
         if job.options.epsilon.is_some() {
@@ -108,16 +99,6 @@ impl<'t> Shrinking<'t> {
         let (domain, choice) = (&job.domain, &shrunk.candidates[0]);
         let pruned =
             job.oracle.with_share(0.4, u64::MAX, |o| pruning.prune(o, domain, choice, &self.sample, rng))?;
-        super::trace(
-            job,
-            format!(
-                "pruned {} {:.4} false {} firm {}",
-                pruned.dfa.states(),
-                pruned.error,
-                pruned.false_claims,
-                pruning.firm
-            ),
-        );
         // A new sink is one more state.
         if pruned.dfa != *choice && job.options.max_states.is_none_or(|cap| pruned.dfa.states() <= cap) {
             shrunk.replace_first(pruned.dfa);

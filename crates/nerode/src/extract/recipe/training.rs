@@ -5,7 +5,7 @@ use nerode_core::{Stop, WeightedSample, WordBatch};
 use nerode_learn::{Balanced, Labelled};
 
 use super::hypothesis::Learned;
-use super::{Job, ask, knob};
+use super::{Job, ask};
 use crate::Result;
 
 /// The words that check a hypothesis in which the learner found no fault.
@@ -45,8 +45,7 @@ impl Training {
         let wanted = job.options.max_states.map_or(states / 3, |cap| cap.min(states));
         let size = match learned.stopped {
             Stop::Converged => FEWEST_WORDS.max(20 * states),
-            _ => (knob("N", WORDS_PER_STATE as f64) as usize * wanted)
-                .clamp(*NOISY_WORDS.start(), *NOISY_WORDS.end()),
+            _ => (WORDS_PER_STATE * wanted).clamp(*NOISY_WORDS.start(), *NOISY_WORDS.end()),
         };
         let variants =
             job.words.as_ref().map_or_else(WordBatch::new, |words| words.variants(&job.domain, rng, size));
