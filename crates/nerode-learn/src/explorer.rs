@@ -47,10 +47,16 @@ impl<'a> Explorer<'a> {
         self.learner.hypothesis()
     }
 
-    /// The hypothesis that does best on `words`. On a noisy model the last can be worse than one state.
-    pub fn best_on(&self, words: &Labelled) -> &Dfa {
-        let hypotheses = self.milestones.iter().chain([self.hypothesis()]);
-        hypotheses.rev().min_by_key(|dfa| words.errors(dfa).count()).expect("there is a last one")
+    /// The hypothesis within `max_states` that does best on `words`, or else the first. On a noisy model the
+    /// last can be worse than one state.
+    pub fn best_on(&self, words: &Labelled, max_states: usize) -> &Dfa {
+        let mut hypotheses = self.milestones.iter().chain([self.hypothesis()]);
+        let within = hypotheses.clone().filter(|dfa| dfa.states() <= max_states);
+        within
+            .rev()
+            .min_by_key(|dfa| words.errors(dfa).count())
+            .or(hypotheses.next())
+            .expect("there is a last one")
     }
 
     /// Learns until a test finds nothing, or the states or the budget run out. It can be called again.

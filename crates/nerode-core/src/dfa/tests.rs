@@ -51,9 +51,9 @@ fn walks_reach_exactly_the_accepted_words() {
         let accepted = binary_words(3).into_iter().filter(|word| !word.is_empty() && dfa.accepts(word));
         let mut drawn = BTreeSet::new();
         if let Some(walker) = Walker::new(&dfa, 1..=3) {
-            for turn in 0..600 {
+            for _ in 0..600 {
                 let mut word = Vec::new();
-                [Walker::walk, Walker::walk_evenly][turn % 2](&walker, rng, &mut word);
+                walker.walk(rng, &mut word);
                 drawn.insert(word);
             }
         }

@@ -13,6 +13,7 @@ use nerode_core::{Stop, WordBatch};
 use nerode_identify::{Problem, Settings};
 use nerode_learn::{Balanced, Domain, Found, Labelled, discover};
 
+use self::hypothesis::Learned;
 use self::shrink::{Shrinking, Shrunk};
 use self::training::Training;
 use super::{Job, Outcome, Proof, certify};
@@ -29,11 +30,12 @@ pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
     let user = job.words.as_ref().map(|words| words.seen.clone()).unwrap_or_default();
     let user = job.oracle.with_share(0.3, MAX_USER_WORDS, |oracle| Labelled::ask_some(oracle, user))?;
     let found = find_both_classes(job, rng)?;
-    let learned = hypothesis::learn(job, &found, &user, rng)?;
     let domain = job.domain.clone();
+    let mut learned = Learned::new(job, &domain, &found, &user, rng)?;
     let mut balanced = Balanced::new(&domain, &found, &learned.best, rng);
     balanced.calibrate(&ask(job, 0.05, balanced.draw(rng, 500))?);
-    let training = Training::gather(job, user, &learned, &balanced, rng)?;
+    let training = Training::gather(job, user, &found, &learned, &balanced, rng)?;
+    learned.reconsider(job, &training.estimators(), rng)?;
 
     let mut shrunk = shrink_believably(job, &found, &training, &learned, rng)?;
     let proof = job.options.prove.then(|| prove(job, &mut shrunk)).transpose()?;
@@ -81,7 +83,7 @@ fn shrink_believably(
     job: &mut Job<'_>,
     found: &Found,
     training: &Training,
-    learned: &hypothesis::Learned,
+    learned: &Learned<'_>,
     rng: &mut Rng,
 ) -> Result<Shrunk> {
     let mut shrinking = Shrinking::new(job, training, training.sample());

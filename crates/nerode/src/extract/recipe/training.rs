@@ -2,7 +2,7 @@
 
 use nerode_core::random::Rng;
 use nerode_core::{Stop, WeightedSample, WordBatch};
-use nerode_learn::{Balanced, Labelled};
+use nerode_learn::{Balanced, Found, Labelled};
 
 use super::hypothesis::Learned;
 use super::{Job, ask};
@@ -31,13 +31,15 @@ pub(super) struct Training {
     uniform: Labelled,
     /// What the learner asked, and a word through each transition: the evidence for the rare ones.
     evidence: Labelled,
+    sparse: bool,
 }
 
 impl Training {
     pub(super) fn gather(
         job: &mut Job<'_>,
         user: Labelled,
-        learned: &Learned,
+        found: &Found,
+        learned: &Learned<'_>,
         balanced: &Balanced<'_>,
         rng: &mut Rng,
     ) -> Result<Self> {
@@ -56,6 +58,7 @@ impl Training {
             balanced: ask(job, 0.6, balanced.draw(rng, size))?,
             uniform: ask(job, 0.3, job.domain.uniform(rng, size / 8))?,
             evidence: learned.evidence.clone(),
+            sparse: found.is_sparse(),
         })
     }
 
@@ -81,11 +84,14 @@ impl Training {
         [&self.uniform, &self.balanced, &self.user]
     }
 
-    /// The log-odds up to which a rejection is firm: nearly as sure as that of a typical random word.
+    /// The log-odds up to which a rejection is firm: nearly as sure as that of a typical random word, or
+    /// a good part of that in a sparse language, where random words are far from any boundary.
     pub(super) fn firm_rejection(&self) -> f32 {
         let mut rejections: Vec<f32> =
             self.uniform.log_odds().iter().copied().filter(|&odds| odds <= 0.0).collect();
         rejections.sort_by(f32::total_cmp);
-        rejections.get(rejections.len() / 2).map_or(0.0, |median| 0.75 * median)
+        rejections
+            .get(rejections.len() / 2)
+            .map_or(0.0, |median| median * if self.sparse { 0.2 } else { 0.75 })
     }
 }

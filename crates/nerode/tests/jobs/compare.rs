@@ -1,8 +1,6 @@
 //! `compare` and `verify` on each kind of pair.
 
-mod common;
-
-use common::{exact, pattern};
+use crate::models::{exact, pattern};
 use nerode::{
     Automaton, Budget, CompareOptions, Comparison, QuestionOptions, Side, Stop, Verdict, compare, verify,
 };
@@ -91,6 +89,7 @@ fn two_models_are_searched_within_one_cap() {
 
 #[test]
 fn the_date_networks_bug_is_found() {
-    let (word, accepted) = shortest(&verified(Side::Model(&common::date_network()), &common::dates()));
+    let (word, accepted) =
+        shortest(&verified(Side::Model(&crate::models::date_network()), &crate::models::dates()));
     assert!(word.len() <= "-01-19".len() && accepted == [true, false], "{word}");
 }

@@ -1,10 +1,8 @@
 //! The default extraction on models whose language is known.
 
-mod common;
-
 use std::time::Duration;
 
-use common::{exact, language, model, pattern};
+use crate::models::{exact, language, model, pattern};
 use nerode::formats::WordList;
 use nerode::{
     Budget, Dfa, Distribution, EmptyWord, ExtractOptions, Extraction, Model, QuestionOptions, RunOptions,
@@ -59,7 +57,7 @@ fn a_large_random_automaton_comes_back_from_scores_near_one_half() {
     let target = dfa.clone();
     let result =
         run(&model(3, move |word| if target.accepts(word) { 1e-4 } else { -1e-4 }), &with_empty_word());
-    assert_eq!(result.dfa.dfa(), &dfa);
+    assert!(result.dfa.dfa() == &dfa, "{}", result.headline);
 }
 
 #[test]
@@ -94,7 +92,7 @@ fn the_users_words_reveal_a_language_that_no_search_finds() {
     let words = WordList { labels: vec![Some(false); words.len()], words };
     let options = asking(QuestionOptions { max_queries: Some(5000), ..QuestionOptions::default() });
     let result = extract(&exact(&language), Some(&words), &options, &Budget::default()).unwrap();
-    assert!(result.queries <= 5000 && result.dfa.dfa().same_language(language.dfa()));
+    assert!(result.queries <= 5000 && result.dfa.dfa().same_language(language.dfa()), "{result}");
     assert_eq!(
         (result.guarantee.bounds[&Distribution::Words].samples, result.model_accuracy),
         (60, Some(0.0))
@@ -200,8 +198,9 @@ fn the_size_of_an_exact_result_is_proved() {
 
 #[test]
 fn the_date_network_gives_the_dates_and_its_bugs_as_exceptions() {
-    let result = run(&common::date_network(), &ExtractOptions::default());
-    let dates = nerode_core::Walker::new(common::dates().over(result.dfa.alphabet()).dfa(), 1..=16).unwrap();
+    let result = run(&crate::models::date_network(), &ExtractOptions::default());
+    let dates =
+        nerode_core::Walker::new(crate::models::dates().over(result.dfa.alphabet()).dfa(), 1..=16).unwrap();
     assert!(
         dates
             .walks(&mut stream(0, "dates"), 1000)

@@ -1,0 +1,5 @@
+//! The jobs that ask a model, on models whose language is known.
+
+mod compare;
+mod extract;
+mod models;
