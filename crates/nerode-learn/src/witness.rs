@@ -169,7 +169,8 @@ mod tests {
     #[test]
     fn a_witness_is_cut_to_its_cause() {
         let has_bug = |word: &[Symbol]| word.windows(3).any(|window| window == [1, 2, 1]);
-        let mut model = FnOracle(|word: &[Symbol]| if has_bug(word) { word.len() as f32 } else { -1.0 });
+        let mut model =
+            FnOracle(|word: &[Symbol]| if has_bug(word) { word.len() as f32 / 10.0 } else { -1.0 });
         let mut oracle = CachedOracle::new(&mut model, EmptyWord::Unspecified, &Budget::default());
         let long = [vec![0; 70], vec![1, 2, 1], vec![2; 30]].concat();
         oracle.ask_one(&long).unwrap();

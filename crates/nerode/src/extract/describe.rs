@@ -13,6 +13,8 @@ const LONGER_WORDS: usize = 400;
 const DENSE_FRONTIER: usize = 50;
 /// A model that agrees with fewer of the user's labels was probably fed the wrong ids.
 const SUSPECT_ACCURACY: f64 = 0.6;
+/// Above this share of false claims, the picture alone would mislead.
+const SUSPECT_CLAIMS: f64 = 0.2;
 
 pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction> {
     let (alphabet, options) = (job.model.alphabet(), job.options);
@@ -30,6 +32,14 @@ pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction>
     if let Some(skipped) = job.words.as_ref().map(|words| words.skipped).filter(|&skipped| skipped > 0) {
         job.warnings.push(format!(
             "{skipped} of your words were left out: the model has no verdict at their length."
+        ));
+    }
+    let claims = certified.guarantee.bounds.get(&Distribution::Accepted);
+    let false_claims = claims.map_or(0.0, |claims| claims.errors as f64 / claims.samples.max(1) as f64);
+    if false_claims > SUSPECT_CLAIMS {
+        job.warnings.push(format!(
+            "The model rejects {:.0}% of random words that the automaton accepts: believe its \"yes\" only on words like those sampled.",
+            false_claims * 100.0
         ));
     }
     let stopped = certified.draws.iter().find_map(Draws::stopped).unwrap_or(outcome.stopped);

@@ -52,9 +52,14 @@ fn knee(frontier: &[Fit]) -> &Fit {
     let cost = |fit: &Fit| fit.error + STATE_PRICE * fit.dfa.states() as f64;
     let knee =
         frontier.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("one state is on the frontier");
-    let mut affordable = frontier.iter().filter(|fit| fit.dfa.states() <= 2 * knee.dfa.states());
-    let exact = affordable.clone().find(|fit| fit.error == 0.0);
-    exact.or_else(|| affordable.find(|fit| fit.error <= knee.error / NEARLY_EXACT)).unwrap_or(knee)
+    let affordable = frontier.partition_point(|fit| fit.dfa.states() <= 2 * knee.dfa.states());
+    nearly_exact(&frontier[..affordable], knee).unwrap_or(knee)
+}
+
+/// The point without error, or else the smallest that ends nearly all the error of `rough`.
+pub(super) fn nearly_exact<'f>(frontier: &'f [Fit], rough: &Fit) -> Option<&'f Fit> {
+    let within = |error: f64| frontier.iter().find(|fit| fit.error <= error);
+    within(0.0).or_else(|| within(rough.error / NEARLY_EXACT))
 }
 
 #[cfg(test)]

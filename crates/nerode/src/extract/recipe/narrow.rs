@@ -60,7 +60,9 @@ pub(super) fn improve(
             break;
         }
         let believable = narrow.is_believable();
-        if cost(&narrow) < cost(best.as_ref().unwrap_or(wide)) {
+        if narrow.false_claims < wide.false_claims / 2.0
+            && cost(&narrow) < cost(best.as_ref().unwrap_or(wide))
+        {
             best = Some(narrow);
         }
         if !believable && cost(best.as_ref().unwrap_or(wide)) < POOR {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nerode_core::random::Rng;
 use nerode_core::{Dfa, WeightedSample};
 use nerode_identify::{Fit, Shrinker};
-use nerode_learn::Pruning;
+use nerode_learn::{Pruned, Pruning};
 
 use super::training::Training;
 use super::{Job, choose};
@@ -89,20 +89,38 @@ impl<'t> Shrinking<'t> {
     pub(super) fn finish(&self, job: &mut Job<'_>, rng: &mut Rng) -> Result<Shrunk> {
         let frontier = self.shrinker.frontier();
         let candidates = choose::candidates(&frontier, self.training, job.options);
+        let exact = choose::nearly_exact(&frontier, candidates[0]).map(|fit| fit.dfa.clone());
+        let exact = exact.filter(|_| job.options.max_states.is_none());
         let candidates: Vec<Dfa> = candidates.into_iter().map(|fit| fit.dfa.clone()).collect();
         let mut shrunk = Shrunk { sample: Arc::clone(&self.sample), frontier, candidates, false_claims: 0.0 };
         if job.options.epsilon.is_some() {
             return Ok(shrunk);
         }
-        let price = PRUNING_PRICE * self.training.own_share();
-        let pruning = Pruning { firm: self.training.firm_rejection(), tolerated: BELIEVABLE, price };
-        let (domain, choice) = (&job.domain, &shrunk.candidates[0]);
-        let pruned =
-            job.oracle.with_share(0.4, u64::MAX, |o| pruning.prune(o, domain, choice, &self.sample, rng))?;
+        let mut pruned = self.prune(job, &shrunk.candidates[0], rng)?;
+        // Loops can fit a sample nearly as well as the true chain of states, and only their walks tell.
+        if let Some(exact) =
+            exact.filter(|exact| pruned.false_claims > BELIEVABLE && *exact != shrunk.candidates[0])
+        {
+            let larger = self.prune(job, &exact, rng)?;
+            if larger.false_claims <= BELIEVABLE {
+                pruned = larger;
+            }
+        }
         // A new sink is one more state.
-        if pruned.dfa != *choice && job.options.max_states.is_none_or(|cap| pruned.dfa.states() <= cap) {
+        if pruned.dfa != shrunk.candidates[0]
+            && job.options.max_states.is_none_or(|cap| pruned.dfa.states() <= cap)
+        {
             shrunk.replace_first(pruned.dfa);
         }
         Ok(Shrunk { false_claims: pruned.false_claims, ..shrunk })
+    }
+
+    fn prune(&self, job: &mut Job<'_>, dfa: &Dfa, rng: &mut Rng) -> Result<Pruned> {
+        let price = PRUNING_PRICE * self.training.own_share();
+        let pruning = Pruning { firm: self.training.firm_rejection(), tolerated: BELIEVABLE, price };
+        let domain = &job.domain;
+        Ok(job
+            .oracle
+            .with_share(0.4, u64::MAX, |oracle| pruning.prune(oracle, domain, dfa, &self.sample, rng))?)
     }
 }
