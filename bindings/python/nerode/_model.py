@@ -3,13 +3,13 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, TypeAlias, Unpack
 
 from . import _native
 from ._errors import InputError
-from ._options import FilePath, FunctionOptions, ModelOptions, given, to_json
+from ._options import FilePath, FunctionOptions, ModelOptions, given, names, to_json
 from ._words import as_path
 
 OPTION_NAMES = [*_native.option_names("model"), *FunctionOptions.__annotations__]
@@ -27,7 +27,7 @@ class Model:
 
             * `input="ids"`: the callable takes an int64 array with a row of ids for each word. The words
               of a call are equally long, unless there is a `pad_id`.
-            * `vocab`: may also be a dict from symbol to id.
+            * `vocab`: may also be a dict from symbol to id, or a list of symbols.
             * `lengths`: the `range` of the lengths of word that a callable or a module can take.
             * `fixed_length`: the number of ids to which words are padded, with `pad_id` and `pad_side`.
             * `batch_size`: the most words in one call.
@@ -83,9 +83,9 @@ class Model:
 AnyModel: TypeAlias = Model | FilePath | Callable[..., Any] | None
 
 
-def refuse(options: dict[str, Any], names: list[str], reason: str) -> None:
+def refuse(options: dict[str, Any], unwanted: list[str], reason: str) -> None:
     """Raises if any of these options is set."""
-    for name in names:
+    for name in unwanted:
         if name in options:
             raise InputError(f"`{name}` {reason}; drop it")
 
@@ -107,8 +107,12 @@ def scratch_file(name: str, cleanup: ExitStack) -> str:
 
 
 def _vocabulary_file(vocabulary: Any, cleanup: ExitStack) -> str:
-    """A dict goes through the reader of vocabulary files, and so gets the same checks."""
+    """A dict or a list goes through the reader of vocabulary files, and so gets the same checks."""
+    if isinstance(vocabulary, Mapping):
+        entries: object = {str(symbol): number for symbol, number in vocabulary.items()}
+    else:
+        entries = names(vocabulary)
     path = scratch_file("vocab.json", cleanup)
     with open(path, "w", encoding="utf-8") as file:
-        json.dump({str(symbol): int(number) for symbol, number in dict(vocabulary).items()}, file)
+        json.dump(entries, file, default=int)
     return path

@@ -25,7 +25,7 @@ class FunctionOptions(TypedDict, total=False):
 
 class ModelOptions(FunctionOptions, total=False):
     alphabet: Symbols | None
-    vocab: FilePath | Mapping[str, int] | None
+    vocab: FilePath | Mapping[str, int] | Sequence[str] | None
     first_id: int | None
     start_id: int | None
     end_id: int | None
@@ -134,6 +134,11 @@ def names(alphabet: Symbols | None) -> list[str] | None:
     return None if alphabet is None else [str(symbol) for symbol in symbol_list(alphabet)]
 
 
+def spells_spaces(alphabet: Sequence[str]) -> bool:
+    """Whether a space in a text is one of its symbols, and not what stands between them."""
+    return " " in alphabet and all(len(symbol) == 1 for symbol in alphabet)
+
+
 def to_json(options: Mapping[str, Any]) -> str:
     """The options as the library reads them."""
     named = {**options, "alphabet": names(options["alphabet"])} if "alphabet" in options else options
@@ -141,6 +146,8 @@ def to_json(options: Mapping[str, Any]) -> str:
 
 
 def _member(name: str, value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)  # as in max_queries=1e6
     try:
         return f"{json.dumps(name)}:{json.dumps(value, default=_plain, allow_nan=False)}"
     except (TypeError, ValueError):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from . import _native
 from ._errors import InputError
-from ._options import FilePath
+from ._options import FilePath, spells_spaces
 
 _VALUE_COLUMNS = ("label", "confidence", "probability")
 
@@ -41,7 +41,7 @@ def words(session: _native.Session, source: Words, alphabet: list[str], symbols:
     """Words over `alphabet`, with the labels that they have."""
     if (path := as_path(source)) is not None:
         return _native.Words.read(session, path, alphabet, symbols)
-    return _native.Words(*_rows(source), alphabet, symbols)
+    return _native.Words(*_rows(source), alphabet, _mode(alphabet, symbols))
 
 
 def sample(session: _native.Session, source: Any, alphabet: list[str] | None, symbols: str) -> _native.Sample:
@@ -56,7 +56,11 @@ def sample(session: _native.Session, source: Any, alphabet: list[str] | None, sy
             "a sample gives each word a value; pass (word, value) pairs, a dict from word to value, or a "
             "frame with the columns `word` and one of `label`, `confidence` or `probability`"
         )
-    return _native.Sample(rows.words, rows.values, rows.kind, alphabet, symbols)
+    return _native.Sample(rows.words, rows.values, rows.kind, alphabet, _mode(alphabet, symbols))
+
+
+def _mode(alphabet: list[str] | None, symbols: str) -> str:
+    return "chars" if symbols == "auto" and spells_spaces(alphabet or []) else symbols
 
 
 def _rows(source: Any) -> _Rows:

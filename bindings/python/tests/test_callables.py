@@ -102,6 +102,10 @@ def test_the_users_exception_comes_back_as_itself(calls):
     assert threads == [threading.current_thread()] * (calls + 1)
 
 
+def test_a_space_in_a_text_can_be_a_symbol():
+    assert list(nerode.score(lambda words: [" " in w for w in words], ["a a", "aa"], alphabet="a ")) == [1, 0]
+
+
 def test_lengths_are_kept_to():
     def model(words):
         assert all(2 <= len(word) <= 9 for word in words)

@@ -37,6 +37,7 @@ def test_words_are_texts_or_lists():
     assert session.accepts("login view logout") and not session.accepts(["login"])
     assert session.shortest_accepted() == ["login", "logout"]
     assert EVEN.accepts([1, 0, 1]) and EVEN.accepts("")
+    assert Dfa(["a", " "], [[0, 1], [1, 1]], [1]).accepts("a a")
     with pytest.raises(InputError, match='"2"'):
         EVEN.accepts("12")
 

@@ -128,8 +128,8 @@ def test_files_are_written_and_a_model_keeps_its_options(tmp_path):
     assert all(nerode.Dfa.load(path) == result.dfa == nerode.Dfa.load(TOMITA) for path in [*out, report])
     assert "nerode.extract(" in report.read_text()
     assert result.guarantee.bounds["uniform"].sentence in str(result)
-    weak = pickle.loads(pickle.dumps(nerode.Model(WEAK, vocab={"0": 0, "1": 1})))
-    assert nerode.compare(model, weak, max_queries=20_000).verdict == "violated"
+    weak = pickle.loads(pickle.dumps(nerode.Model(WEAK, vocab=["0", "1"])))
+    assert nerode.compare(model, weak, max_queries=2e4).verdict == "violated"
 
 
 def test_a_program_is_a_model():

@@ -51,7 +51,8 @@ def verified(
         model = _native.Model.open(session, path, options)
         found = _log_odds(session, model, words)
     except Error as failure:
-        raise Unfit(str(failure).removeprefix(f"{path}: ")) from failure
+        # The cure after the cause is for a file.
+        raise Unfit(str(failure).removeprefix(f"{path}: ").partition("; ")[0]) from failure
     if not np.allclose(found, expected, rtol=_TOLERANCE, atol=_TOLERANCE):
         raise Unfit("its export gives other answers than it does")
     return model

@@ -82,8 +82,8 @@ def ignores_padding(reader: Reader) -> bool:
 def _extras(module: torch.nn.Module) -> tuple[str, ...]:
     try:
         names = list(inspect.signature(module.forward).parameters)
-    except ValueError:  # TorchScript has a schema in place of a signature.
-        names = [argument.name for argument in module.forward.schema.arguments[1:]]  # type: ignore[attr-defined]
+    except ValueError:  # A compiled method may have no signature.
+        return ()
     return tuple(name for name in names[1:] if name in LENGTHS + REAL_MASKS + PADDING_MASKS)
 
 
