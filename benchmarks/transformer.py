@@ -1,7 +1,8 @@
 """Querying a torch transformer, beside AALpy, which asks one word a call.
 
 Each figure is the distinct words that were asked, over the time of the whole run: nerode's under a
-cap on queries, and AALpy's for a few seconds. The weights are random.
+cap on queries, and AALpy's for a few seconds. nerode also scores the very words that AALpy asked. The
+weights are random.
 """
 
 import contextlib
@@ -39,13 +40,25 @@ class Classifier(torch.nn.Module):
 def rows(bench: Bench) -> Iterator[Row]:
     torch.set_num_threads(bench.threads)
     sizes = ON_CPU if bench.device == "cpu" else ON_GPU
-    for width, layers, queries in [(32, 2, 3000)] if bench.quick else sizes:
-        module = _balanced(width, layers, bench.device)
-        theirs, their_load = _rate(bench, _with_aalpy, module)
-        for name, method in [("L*", "pac"), ("Default extraction", "shrink")]:
-            ours, load = _rate(bench, _with_nerode, module, {"method": method, "max_queries": queries})
-            task, case = f"{name} on a transformer, {bench.device}", f"width {width}, {layers} layers{load}"
-            yield Row(task, case, ours, f"AALpy's L*{their_load}", theirs, "queries/s")
+    for size in [(32, 2, 3000)] if bench.quick else sizes:
+        yield from _rows(bench, *size)
+
+
+def _rows(bench: Bench, width: int, layers: int, queries: int) -> Iterator[Row]:
+    module = _balanced(width, layers, bench.device)
+    asked: list[peers.Word] = []
+    theirs, their_load = _rate(bench, lambda: _with_aalpy(bench, module, asked))
+    options: dict[str, Any] = {"alphabet": ALPHABET, "threads": bench.threads, "progress": False}
+    nerode.score(module, ALPHABET, **options)  # Imports are left out on both sides.
+    runs: dict[str, Callable[[], int]] = {
+        "Scoring AALpy's words": lambda: len(nerode.score(module, asked, **options)),
+        "L*": lambda: nerode.extract(module, method="pac", max_queries=queries, **options).queries,
+        "Default extraction": lambda: nerode.extract(module, max_queries=queries, **options).queries,
+    }
+    for name, run in runs.items():
+        ours, load = _rate(bench, run)
+        task, case = f"{name} on a transformer, {bench.device}", f"width {width}, {layers} layers{load}"
+        yield Row(task, case, ours, f"AALpy's L*{their_load}", theirs, "queries/s")
 
 
 @torch.no_grad()
@@ -62,30 +75,25 @@ class _TimeUp(Exception):
     pass
 
 
-def _with_aalpy(bench: Bench, module: Classifier) -> int:
-    asked, deadline = 0, bench.clock() + (0.5 if bench.quick else 4)
+def _with_aalpy(bench: Bench, module: Classifier, asked: list[peers.Word]) -> int:
+    deadline = bench.clock() + (0.5 if bench.quick else 4)
 
     def accepts(word: peers.Word) -> bool:
-        nonlocal asked
         if bench.clock() > deadline:
             raise _TimeUp
-        asked += 1
+        asked.append(word)
         return bool(module(torch.tensor([list(map(ALPHABET.index, word))], device=bench.device)).item() > 0)
 
     with contextlib.suppress(_TimeUp), torch.inference_mode():
         peers.learn("lstar", ALPHABET, accepts, math.inf)
-    return asked
+    return len(asked)
 
 
-def _with_nerode(bench: Bench, module: Classifier, options: dict[str, Any]) -> int:
-    return nerode.extract(module, alphabet=ALPHABET, threads=bench.threads, progress=False, **options).queries
-
-
-def _rate(bench: Bench, run: Callable[..., int], *arguments: object) -> tuple[float, str]:
+def _rate(bench: Bench, run: Callable[[], int]) -> tuple[float, str]:
     """The queries a second of a run, and how busy it kept a GPU."""
     with _utilisation(bench.device) as busy:
         start = bench.clock()
-        rate = run(bench, *arguments) / (bench.clock() - start)
+        rate = run() / (bench.clock() - start)
     return rate, f", GPU {statistics.mean(busy):.0f}% busy" if busy else ""
 
 
