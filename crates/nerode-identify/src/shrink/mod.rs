@@ -149,6 +149,14 @@ impl Shrinker {
         Ok(())
     }
 
+    /// `dfa` with a sink for every transition that no accepted word of the sample needs. It does as well on
+    /// the sample, and may have one more state.
+    pub fn with_sink(&self, dfa: &Dfa) -> Dfa {
+        let mut dfa = dfa.clone();
+        dfa.add_state(false);
+        self.sample.without_unearned_edges(&dfa).minimized()
+    }
+
     /// The minimal DFAs that no smaller one matched, by size. Where one has a sink, each transition that
     /// no accepted word of the sample needs leads there: a DFA is not to accept what was never seen.
     pub fn frontier(&self) -> Vec<Fit> {

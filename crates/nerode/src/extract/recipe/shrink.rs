@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nerode_core::random::Rng;
-use nerode_core::{Dfa, WeightedSample};
+use nerode_core::{Dfa, Walker, WeightedSample};
 use nerode_identify::{Fit, Shrinker};
 use nerode_learn::{Pruned, Pruning};
 
@@ -106,13 +106,26 @@ impl<'t> Shrinking<'t> {
                 pruned = larger;
             }
         }
+        let dfa = self.with_needed_sink(job, pruned.dfa, rng)?;
         // A new sink is one more state.
-        if pruned.dfa != shrunk.candidates[0]
-            && job.options.max_states.is_none_or(|cap| pruned.dfa.states() <= cap)
-        {
-            shrunk.replace_first(pruned.dfa);
+        if dfa != shrunk.candidates[0] && job.options.max_states.is_none_or(|cap| dfa.states() <= cap) {
+            shrunk.replace_first(dfa);
         }
         Ok(Shrunk { false_claims: pruned.false_claims, ..shrunk })
+    }
+
+    /// Where the lengths cannot tell, a DFA saves its sink by starting over after a fault. The model's
+    /// verdicts on longer words decide.
+    fn with_needed_sink(&self, job: &mut Job<'_>, dfa: Dfa, rng: &mut Rng) -> Result<Dfa> {
+        let tight = self.shrinker.with_sink(&dfa);
+        if tight == dfa || job.options.max_states.is_some_and(|cap| tight.states() > cap) {
+            return Ok(dfa);
+        }
+        let lost = dfa.product(&tight, |loose, tight| loose && !tight)?;
+        let longest = (2 * job.domain.longest()).min(*job.oracle.lengths().end());
+        let Some(walker) = Walker::new(&lost, 1..=longest) else { return Ok(tight) };
+        let lost = super::ask(job, 0.3, walker.walks(rng, 100))?;
+        Ok(if lost.accepted_share() < 0.1 { tight } else { dfa })
     }
 
     fn prune(&self, job: &mut Job<'_>, dfa: &Dfa, rng: &mut Rng) -> Result<Pruned> {
