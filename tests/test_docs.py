@@ -25,7 +25,11 @@ def test_examples_run(page, tmp_path):
     for command in commands(page):
         expected = re.search(r"# exit (\d)", command)
         done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
+            ["bash", "-o", "pipefail", "-c", command],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
         )
         assert done.returncode == (int(expected[1]) if expected else 0), f"{command}\n{done.stderr}"
 
