@@ -6,10 +6,15 @@ use nerode_learn::{DEFAULT_DRAWS, clopper_pearson};
 use super::training::Training;
 use crate::ExtractOptions;
 
-/// A state must remove about this share of the weight.
-const STATE_PRICE: f64 = 0.001;
-/// Up to twice the states of the knee are worth it if they divide its error by this.
+/// A state must remove about this share of the weight. Past `READABLE` states the price is for a
+/// share of more states instead, or no large automaton could ever beat a single state.
+const STATE_PRICE: f64 = 0.0015;
+const READABLE: f64 = 50.0;
+/// Up to twice the states of the knee are worth it if they divide its error by this. Each beyond the
+/// first few must still remove a little: one stray word is an exception, and no reason to double the picture.
 const NEARLY_EXACT: f64 = 20.0;
+const FREE_STATES: usize = 3;
+const LEAST_PRICE: f64 = 3e-5;
 /// The most points that are put to the certificate.
 const MAX_LOOKS: usize = 6;
 
@@ -49,10 +54,12 @@ fn promises(fit: &Fit, training: &Training, epsilon: f64, delta: f64) -> bool {
 }
 
 fn knee(frontier: &[Fit]) -> &Fit {
-    let cost = |fit: &Fit| fit.error + STATE_PRICE * fit.dfa.states() as f64;
+    let size = |states: f64| states.min(READABLE) + READABLE * (states / READABLE).ln().max(0.0);
+    let cost = |fit: &Fit| fit.error + STATE_PRICE * size(fit.dfa.states() as f64);
     let knee =
         frontier.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("one state is on the frontier");
-    let affordable = frontier.partition_point(|fit| fit.dfa.states() <= 2 * knee.dfa.states());
+    let extra = knee.dfa.states().min(FREE_STATES + (knee.error / LEAST_PRICE) as usize);
+    let affordable = frontier.partition_point(|fit| fit.dfa.states() <= knee.dfa.states() + extra);
     nearly_exact(&frontier[..affordable], knee).unwrap_or(knee)
 }
 
@@ -79,6 +86,8 @@ mod tests {
     fn a_state_must_earn_its_place_unless_it_ends_the_error() {
         assert_eq!(chosen(&[(1, 0.5), (5, 0.02), (8, 0.019), (30, 0.01)], None), 5);
         assert_eq!(chosen(&[(1, 0.5), (5, 0.0005), (9, 0.0)], None), 9);
+        assert_eq!(chosen(&[(1, 0.5), (24, 0.0002), (45, 0.0)], None), 24);
+        assert_eq!(chosen(&[(1, 0.5), (400, 0.35), (1000, 0.0)], None), 1000);
         assert_eq!(chosen(&[(1, 0.5), (5, 0.0005), (11, 0.0)], None), 5);
         assert_eq!(chosen(&[(1, 0.5), (5, 0.02), (8, 0.019), (30, 0.01)], Some(29)), 8);
     }

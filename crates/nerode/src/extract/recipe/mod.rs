@@ -92,7 +92,8 @@ fn shrink_believably(
     if let Some(narrow) = narrow::improve(job, found, training, &first, rng)? {
         return Ok(narrow);
     }
-    if !shrinking.regrow(job, rng) {
+    let resampled = shrinking.add_own_walks(job, &first, rng)?;
+    if !shrinking.regrow(job, rng) && !resampled {
         return Ok(first);
     }
     let regrown = shrinking.finish(job, rng)?;

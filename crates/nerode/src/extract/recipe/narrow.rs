@@ -44,7 +44,6 @@ pub(super) fn improve(
     let typical = found.typical().iter().chain(training.user.iter());
     let typical: Labelled = typical.filter(|&(_, log_odds)| log_odds > 0.0).collect();
     let lengths = commonest_lengths(&typical);
-    let start = wide.frontier.iter().rfind(|fit| fit.dfa.states() <= 3 * wide.candidates[0].states());
     let mut best: Option<Shrunk> = None;
     for kept in (0..).map(|step| 1 << step).take_while(|&kept| kept < 2 * lengths.len()) {
         let lengths = &lengths[..kept.min(lengths.len())];
@@ -53,7 +52,7 @@ pub(super) fn improve(
         let mut sample: WeightedSample = wide.sample.iter().filter(|&(_, weight)| weight < 0.0).collect();
         core.weigh(CORE_WEIGHT, &mut sample);
         let mut shrinking = Shrinking::new(job, training, sample);
-        shrinking.descend(job, &Vec::from_iter(start.map(|fit| &fit.dfa)));
+        shrinking.descend(job, &[wide.with_room()]);
         let narrow = shrinking.finish(job, rng)?;
         // Out of budget, its claims were not put to the test.
         if job.oracle.affordable() == 0 {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nerode_core::random::Rng;
-use nerode_core::{Dfa, Walker, WeightedSample};
+use nerode_core::{Dfa, Walker, WeightedSample, WordBatch};
 use nerode_identify::{Fit, Shrinker};
 use nerode_learn::{Pruned, Pruning};
 
@@ -19,6 +19,11 @@ const PRUNING_PRICE: f64 = 0.02;
 const REGROWTH_WORK: f64 = 4e8;
 const NOISY: f64 = 0.01;
 const FEW_STATES: usize = 32;
+/// The walks on the first choice that join the sample, with as many edits of them.
+const OWN_WALKS: usize = 2000;
+/// Their greatest weight, and the most of it that may be wrong: on a noisy model they are mostly noise.
+const OWN_WEIGHT: f64 = 0.4;
+const OWN_ERROR: f64 = 0.01;
 
 /// A frontier with the choice from it.
 pub(super) struct Shrunk {
@@ -34,6 +39,12 @@ pub(super) struct Shrunk {
 impl Shrunk {
     pub(super) fn is_believable(&self) -> bool {
         self.false_claims <= BELIEVABLE
+    }
+
+    /// A point with room to spare above the choice, from which to shrink on another sample.
+    pub(super) fn with_room(&self) -> &Dfa {
+        let roomy = self.frontier.iter().rfind(|fit| fit.dfa.states() <= 3 * self.candidates[0].states());
+        roomy.map_or(&self.candidates[0], |fit| &fit.dfa)
     }
 
     /// Makes `dfa` the first candidate and a point of the frontier, in place of those that contradict it.
@@ -69,6 +80,35 @@ impl<'t> Shrinking<'t> {
         for start in starts {
             let _ = self.shrinker.shrink(start, 1, job.oracle.budget());
         }
+    }
+
+    /// Starts over with the choice's own walks in the sample, if it does worse on those. They reach its
+    /// deep states, which the sample seldom does. It says whether it did.
+    pub(super) fn add_own_walks(
+        &mut self,
+        job: &mut Job<'_>,
+        shrunk: &Shrunk,
+        rng: &mut Rng,
+    ) -> Result<bool> {
+        let choice = &shrunk.candidates[0];
+        let Some(walker) = job.domain.walker(choice).filter(|_| choice.states() <= 2 * FEW_STATES) else {
+            return Ok(false);
+        };
+        let mut words = WordBatch::new();
+        for walk in walker.walks(rng, OWN_WALKS).iter() {
+            words.push(walk);
+            words.push_with(|out| job.domain.edit(rng, walk, out));
+        }
+        let own = super::ask(job, 0.5, words)?;
+        if own.error(choice) <= 1.5 * self.sample.distance(choice) {
+            return Ok(false);
+        }
+        let mut sample = WeightedSample::clone(&self.sample);
+        own.weigh(self.training.own_share() * OWN_WEIGHT.min(OWN_ERROR / own.error(choice)), &mut sample);
+        *self = Self::new(job, self.training, sample);
+        shrunk.frontier.iter().for_each(|fit| self.shrinker.offer(&fit.dfa));
+        self.descend(job, &[shrunk.with_room()]);
+        Ok(true)
     }
 
     /// Searches around the present choice, the longer the more error it has. It says whether it did.
