@@ -16,15 +16,17 @@ pub struct Pruned {
     pub dfa: Dfa,
     /// The share of the sample's weight that it gets wrong.
     pub error: f64,
-    /// The share of its walks that the model firmly rejects; 0 if the budget allowed none.
+    /// The share of its walks that the model rejects, mild rejections counted in part; 0 if the budget allowed none.
     pub false_claims: f64,
 }
 
 /// What false claims are, and what they cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Pruning {
-    /// The log-odds up to which a rejection is firm. A mild one is noise, which no cut mends.
+    /// The log-odds up to which a rejection is firm. A mild one may be noise, which no cut mends.
     pub firm: f32,
+    /// What a mild one counts for, beside a firm one.
+    pub mild: f64,
     /// The share of false claims that is let be.
     pub tolerated: f64,
     /// The error that it is worth to end all false claims.
@@ -52,9 +54,11 @@ impl Pruning {
             let walks = domain.walker(&pruner.dfa).map(|walker| walker.walks(rng, WALKS)).unwrap_or_default();
             let (planned, claims) = (walks.len(), Labelled::ask_some(oracle, walks)?);
             let share = 1.0 / claims.len() as f64;
-            let wrong: Vec<_> =
-                claims.iter().filter(|claim| claim.1 <= self.firm).map(|(word, _)| (word, share)).collect();
-            let false_claims = wrong.len() as f64 / claims.len().max(1) as f64;
+            let weigh =
+                |(word, log_odds)| (word, if log_odds <= self.firm { share } else { share * self.mild });
+            let rejected = claims.iter().filter(|&(_, log_odds)| log_odds <= 0.0).map(weigh);
+            let wrong: Vec<_> = rejected.filter(|&(_, weight)| weight > 0.0).collect();
+            let false_claims = wrong.iter().map(|(_, weight)| weight).sum();
             let current = Pruned { dfa: pruner.dfa.minimized(), error: pruner.error.max(0.0), false_claims };
             let (best, measured) = (best.get_or_insert_with(|| current.clone()), claims.len() == planned);
             if measured && cost(&current) < cost(best) {
@@ -130,7 +134,7 @@ mod tests {
         let loose = Dfa::new(3, 0, vec![1, 0, 3, 1, 0, 2, 3, 3, 3, 3, 3, 3], vec![false, false, true, false])
             .unwrap();
         let sample = WeightedSample::from_iter([(&[0, 2][..], 0.5), (&odd, 0.001), (&[2], -0.5)]);
-        let pruning = Pruning { firm: 0.0, tolerated: 0.0, price: 0.05 };
+        let pruning = Pruning { firm: 0.0, mild: 0.0, tolerated: 0.0, price: 0.05 };
         let pruned = pruning
             .prune(&mut oracle, &Domain::new(3, 1..=8), &loose, &sample, &mut stream(0, "test"))
             .unwrap();

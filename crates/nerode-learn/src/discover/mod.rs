@@ -12,8 +12,12 @@ use crate::{Domain, Labelled};
 const FIRST_LOOK: usize = 500;
 /// A class is rare below this share of uniform words.
 const RARE: f64 = 0.02;
-/// Queries for the search by novelty: where both classes are common, where one is rare, and while one is missing.
-const NOVELTY_QUERIES: [u64; 3] = [1_000, 16_000, 80_000];
+/// Queries for the search by novelty: where both classes are common, and where one is rare.
+const NOVELTY_QUERIES: [u64; 2] = [4_000, 16_000];
+/// While a class is missing it gets more, in attempts: its luck lies mostly in its suffixes.
+const ATTEMPT_QUERIES: u64 = 28_000;
+const FIRST_SUFFIX_LENGTH: usize = 3;
+const LATER_SUFFIX_LENGTHS: [usize; 5] = [6, 9, 6, 3, 6];
 /// Queries for spreading from the finds: where both classes are common, and where one is rare.
 const SPREAD_QUERIES: [u64; 2] = [4_000, 36_000];
 
@@ -94,16 +98,19 @@ pub fn discover(
         seen = oracle.history().1.len();
         found.only_class().is_some()
     };
-    let mut novelty = Novelty::new(domain, rng);
-    oracle.with_share(share * 1.5, NOVELTY_QUERIES[2], |oracle| {
-        while take_in(&mut found, oracle) && novelty.advance(oracle, rng)? {}
-        Ok::<_, OracleError>(())
+    let mut attempts = LATER_SUFFIX_LENGTHS.iter();
+    let mut novelty = Novelty::new(domain, FIRST_SUFFIX_LENGTH, rng);
+    oracle.with_share(share * 1.5, u64::MAX, |oracle| {
+        loop {
+            novelty.run(oracle, 1.0, ATTEMPT_QUERIES, rng, |oracle| take_in(&mut found, oracle))?;
+            match attempts.next().filter(|_| take_in(&mut found, oracle)) {
+                Some(&longest) => novelty = Novelty::new(domain, longest, rng),
+                None => return Ok::<_, OracleError>(()),
+            }
+        }
     })?;
     if !take_in(&mut found, oracle) {
-        oracle.with_share(share / 3.0, NOVELTY_QUERIES[effort], |oracle| {
-            while novelty.advance(oracle, rng)? {}
-            Ok::<_, OracleError>(())
-        })?;
+        novelty.run(oracle, share / 3.0, NOVELTY_QUERIES[effort], rng, |_| true)?;
         take_in(&mut found, oracle);
         let seeds = found.class(found.rare_class);
         found.typical = oracle

@@ -35,10 +35,11 @@ pub struct Novelty<'d> {
 }
 
 impl<'d> Novelty<'d> {
-    pub fn new(domain: &'d Domain, rng: &mut Rng) -> Self {
+    /// A search whose suffixes have from no to `longest` symbols.
+    pub fn new(domain: &'d Domain, longest: usize, rng: &mut Rng) -> Self {
         let mut suffixes = WordBatch::new();
-        for length in 0..SUFFIXES {
-            suffixes.push_with(|out| random::word(rng, domain.symbols, length.min(2), out));
+        for length in (0..SUFFIXES).map(|index| (index * longest).div_ceil(SUFFIXES - 1)) {
+            suffixes.push_with(|out| random::word(rng, domain.symbols, length, out));
         }
         let root = Prefix { word: 0, fingerprint: [f32::MAX; SUFFIXES], novelty: 0.0 };
         Self {
@@ -50,8 +51,23 @@ impl<'d> Novelty<'d> {
         }
     }
 
+    /// Searches while `goes_on` holds, on a `share` of the budget and `most` queries at most.
+    pub fn run(
+        &mut self,
+        oracle: &mut CachedOracle<'_>,
+        share: f64,
+        most: u64,
+        rng: &mut Rng,
+        mut goes_on: impl FnMut(&CachedOracle<'_>) -> bool,
+    ) -> Result<(), OracleError> {
+        oracle.with_share(share, most, |oracle| {
+            while goes_on(oracle) && self.advance(oracle, rng)? {}
+            Ok(())
+        })
+    }
+
     /// Expands the most novel prefixes. It says whether there was budget and anything to expand.
-    pub fn advance(&mut self, oracle: &mut CachedOracle<'_>, rng: &mut Rng) -> Result<bool, OracleError> {
+    fn advance(&mut self, oracle: &mut CachedOracle<'_>, rng: &mut Rng) -> Result<bool, OracleError> {
         oracle.budget().report("discovering", oracle.queries(), None, "queries");
         let (first, symbols) = (self.words.len(), self.domain.symbols);
         let children = symbols.min(MAX_CHILDREN).min(oracle.affordable() / SUFFIXES);

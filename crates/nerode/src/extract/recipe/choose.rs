@@ -6,10 +6,13 @@ use nerode_learn::{DEFAULT_DRAWS, clopper_pearson};
 use super::training::Training;
 use crate::ExtractOptions;
 
-/// A state must remove about this share of the weight. Past `READABLE` states the price is for a
-/// share of more states instead, or no large automaton could ever beat a single state.
+/// A state must remove about this share of the weight, and `UNREADABLE_PRICE` times that past `READABLE` states.
 const STATE_PRICE: f64 = 0.0015;
-const READABLE: f64 = 50.0;
+const READABLE: f64 = 40.0;
+const UNREADABLE_PRICE: f64 = 3.0;
+/// A knee with more error explains too little. Then the price is for a share of more states instead,
+/// or no large automaton could ever beat a single state.
+const POOR: f64 = 0.15;
 /// Up to twice the states of the knee are worth it if they divide its error by this. Each beyond the
 /// first few must still remove a little: one stray word is an exception, and no reason to double the picture.
 const NEARLY_EXACT: f64 = 20.0;
@@ -54,10 +57,17 @@ fn promises(fit: &Fit, training: &Training, epsilon: f64, delta: f64) -> bool {
 }
 
 fn knee(frontier: &[Fit]) -> &Fit {
-    let size = |states: f64| states.min(READABLE) + READABLE * (states / READABLE).ln().max(0.0);
-    let cost = |fit: &Fit| fit.error + STATE_PRICE * size(fit.dfa.states() as f64);
-    let knee =
-        frontier.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("one state is on the frontier");
+    let cheapest = |beyond: fn(f64) -> f64| {
+        let size = |states: f64| states.min(READABLE) + beyond(states.max(READABLE));
+        let cost = |fit: &Fit| fit.error + STATE_PRICE * size(fit.dfa.states() as f64);
+        frontier.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("one state is on the frontier")
+    };
+    let readable = cheapest(|states| UNREADABLE_PRICE * (states - READABLE));
+    let knee = if readable.error <= POOR {
+        readable
+    } else {
+        cheapest(|states| READABLE * (states / READABLE).ln())
+    };
     let extra = knee.dfa.states().min(FREE_STATES + (knee.error / LEAST_PRICE) as usize);
     let affordable = frontier.partition_point(|fit| fit.dfa.states() <= knee.dfa.states() + extra);
     nearly_exact(&frontier[..affordable], knee).unwrap_or(knee)

@@ -72,7 +72,14 @@ fn find_both_classes(job: &mut Job<'_>, rng: &mut Rng) -> Result<Found> {
     if found_longer.only_class().is_some() {
         return Ok(found);
     }
-    job.warnings.push(format!("All {} got one verdict, so the result is about {longer}.", job.domain));
+    let other_class = found_longer.class(found.only_class() == Some(false)).words();
+    if other_class.iter().any(|word| job.domain.contains(word)) {
+        return Ok(discover(&mut job.oracle, &job.domain, share, rng)?);
+    }
+    job.warnings.push(format!(
+        "All the {} that were tried got one verdict, so the result is about {longer}.",
+        job.domain
+    ));
     job.domain = longer;
     Ok(found_longer)
 }

@@ -21,7 +21,9 @@ const CLAIM_PRICE: f64 = 3.0;
 /// Where accepted words are common, the sample visits most of what a DFA accepts, and fewer false claims are noise.
 const TOLERATED_WHEN_DENSE: f64 = 0.15;
 /// A narrow DFA that costs more than this is a last resort, so more lengths are tried in any case.
-const POOR: f64 = 0.25;
+const POOR: f64 = 0.4;
+/// Until one narrow DFA is believable, each gets this many more tries with its own walks in the sample.
+const RETRIES: usize = 3;
 /// The generations of substitutions that fill out the typical words' families, and their size.
 const GENERATIONS: usize = 12;
 const GENERATION: usize = 600;
@@ -53,7 +55,12 @@ pub(super) fn improve(
         core.weigh(CORE_WEIGHT, &mut sample);
         let mut shrinking = Shrinking::new(job, training, sample);
         shrinking.descend(job, &[wide.with_room()]);
-        let narrow = shrinking.finish(job, rng)?;
+        let mut narrow = shrinking.finish(job, rng)?;
+        for _ in 0..RETRIES {
+            if best.is_none() && !narrow.is_believable() && shrinking.add_own_walks(job, &narrow, rng)? {
+                narrow = shrinking.finish(job, rng)?;
+            }
+        }
         // Out of budget, its claims were not put to the test.
         if job.oracle.affordable() == 0 {
             break;

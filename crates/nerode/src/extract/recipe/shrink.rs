@@ -13,6 +13,8 @@ use crate::Result;
 
 /// The share of a DFA's walks that the model may firmly reject before its "yes" is in doubt.
 const BELIEVABLE: f64 = 0.05;
+/// In a sparse language a mild rejection counts for this much of a firm one.
+const MILD_WHEN_SPARSE: f64 = 0.3;
 /// The error that cutting transitions may cost, if it ends all such walks.
 const PRUNING_PRICE: f64 = 0.02;
 /// The work of regrowing a few dozen states, where they have at least `NOISY` error.
@@ -170,7 +172,8 @@ impl<'t> Shrinking<'t> {
 
     fn prune(&self, job: &mut Job<'_>, dfa: &Dfa, rng: &mut Rng) -> Result<Pruned> {
         let price = PRUNING_PRICE * self.training.own_share();
-        let pruning = Pruning { firm: self.training.firm_rejection(), tolerated: BELIEVABLE, price };
+        let mild = if self.training.sparse { MILD_WHEN_SPARSE } else { 0.0 };
+        let pruning = Pruning { firm: self.training.firm_rejection(), mild, tolerated: BELIEVABLE, price };
         let domain = &job.domain;
         Ok(job
             .oracle

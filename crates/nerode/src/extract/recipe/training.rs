@@ -13,6 +13,8 @@ const FEWEST_WORDS: usize = 5000;
 /// Otherwise there are this many for each state wanted, within these bounds.
 const WORDS_PER_STATE: usize = 500;
 const NOISY_WORDS: std::ops::RangeInclusive<usize> = 16_000..=400_000;
+/// A class of the balanced draws is raised towards half the weight, by this factor at most.
+const MOST_REWEIGHTING: f64 = 4.0;
 /// The share of the weight that is like the user's words, where they gave any.
 const USER_SHARE: f64 = 0.8;
 /// Among words like the user's, one of their own counts this many times.
@@ -31,7 +33,8 @@ pub(super) struct Training {
     uniform: Labelled,
     /// What the learner asked, and a word through each transition: the evidence for the rare ones.
     evidence: Labelled,
-    sparse: bool,
+    /// Whether one class is rare among uniform words.
+    pub(super) sparse: bool,
 }
 
 impl Training {
@@ -73,7 +76,13 @@ impl Training {
         let mut sample = WeightedSample::new();
         self.user.weigh(USER_SHARE * real, &mut sample);
         self.variants.weigh(USER_SHARE * (1.0 - real), &mut sample);
-        self.balanced.weigh(own * 0.88, &mut sample);
+        // The mixture aims at equal classes, but the model may reject most walks on a poor hypothesis.
+        let accepted = (MOST_REWEIGHTING * self.balanced.accepted_share()).min(0.5);
+        let accepted = accepted.max(1.0 - MOST_REWEIGHTING * (1.0 - self.balanced.accepted_share()));
+        for (class, share) in [(true, accepted), (false, 1.0 - accepted)] {
+            let words: Labelled = self.balanced.iter().filter(|&(_, odds)| (odds > 0.0) == class).collect();
+            words.weigh(own * 0.88 * share, &mut sample);
+        }
         self.uniform.weigh(own * 0.1, &mut sample);
         self.evidence.weigh(own * 0.02, &mut sample);
         sample
