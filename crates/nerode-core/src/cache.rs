@@ -75,7 +75,9 @@ pub struct CachedOracle<'a> {
     max_queries: u64,
     budget: Budget,
     timed_call: usize,
-    time_in_model: Duration,
+    quickest_call: Duration,
+    /// The size of the largest call, and what one of that size would take at the latest speed.
+    largest_call: (usize, Duration),
 }
 
 impl<'a> CachedOracle<'a> {
@@ -93,7 +95,8 @@ impl<'a> CachedOracle<'a> {
             max_queries: u64::MAX,
             budget: budget.clone(),
             timed_call: FIRST_TIMED_CALL,
-            time_in_model: Duration::ZERO,
+            quickest_call: Duration::MAX,
+            largest_call: (0, Duration::ZERO),
         }
     }
 
@@ -134,11 +137,11 @@ impl<'a> CachedOracle<'a> {
         outcome
     }
 
-    /// The model's measured speed, for plans under a deadline; infinite before the first query.
+    /// The model's measured speed in large calls, for plans under a deadline; infinite before the first query.
     pub fn queries_per_second(&self) -> f64 {
-        match self.queries {
-            0 => f64::INFINITY,
-            queries => queries as f64 / self.time_in_model.as_secs_f64(),
+        match self.largest_call {
+            (0, _) => f64::INFINITY,
+            (words, took) => words as f64 / took.as_secs_f64(),
         }
     }
 
@@ -231,12 +234,20 @@ impl<'a> CachedOracle<'a> {
 
     fn record_call(&mut self, words: usize, took: Duration) {
         self.queries += words as u64;
-        self.time_in_model += took;
-        // A slow call may be all latency, so the size also grows while there is time to spare.
+        if words >= self.largest_call.0 / 2 {
+            self.largest_call = (
+                words.max(self.largest_call.0),
+                took.mul_f64(self.largest_call.0.max(words) as f64 / words as f64),
+            );
+        }
+        // A remote model takes nearly as long for one word as for thousands.
+        let all_latency =
+            took.saturating_sub(self.quickest_call) < took / 4 && self.quickest_call != Duration::MAX;
+        self.quickest_call = self.quickest_call.min(took);
         let allowed = self.budget.remaining().map_or(QUICK_CALL, |left| QUICK_CALL.max(left / 40));
-        if words >= self.timed_call && took < allowed {
-            self.timed_call = self.timed_call.saturating_mul(2);
-        } else if took > 4 * allowed {
+        if words >= self.timed_call && (took < allowed || all_latency) {
+            self.timed_call = self.timed_call.saturating_mul(if took < allowed { 2 } else { 4 });
+        } else if took > 4 * allowed && !all_latency {
             self.timed_call = (words / 2).max(FIRST_TIMED_CALL);
         }
     }

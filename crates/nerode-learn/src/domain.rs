@@ -25,6 +25,11 @@ impl Domain {
         *self.lengths.end()
     }
 
+    /// The number of words, roughly.
+    pub fn size(&self) -> f64 {
+        self.lengths.clone().map(|length| (self.symbols as f64).powi(length as i32)).sum()
+    }
+
     /// Whether `word` has one of the lengths.
     pub fn contains(&self, word: &[Symbol]) -> bool {
         self.lengths.contains(&word.len())

@@ -1,5 +1,5 @@
 use nerode_core::limits::MAX_WORD_LENGTH;
-use nerode_core::{Budget, CachedOracle, EmptyWord, Oracle};
+use nerode_core::{Budget, CachedOracle, EmptyWord, Oracle, WordBatch};
 use nerode_learn::Domain;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ const DEFAULT_MAX_LENGTH: usize = 16;
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct QuestionOptions {
-    /// The longest word that the result is about; by default 16, or the longest of --words, and at
+    /// The longest word that the result is about; by default 16, or the longest of --words if that is more, and at
     /// most what the model takes.
     #[arg(long, value_name = "N")]
     pub max_length: Option<usize>,
@@ -42,7 +42,16 @@ impl QuestionOptions {
         Ok(CachedOracle::new(oracle, self.empty_word, budget))
     }
 
-    /// The words that a run is about. `suggested` is the longest length where the user named none.
+    /// Refuses the user's words if the model can run none of them.
+    pub(crate) fn check_words(words: &WordBatch, oracle: &CachedOracle<'_>) -> Result<()> {
+        let (shortest, longest) = oracle.lengths().into_inner();
+        require(
+            words.iter().any(|word| oracle.is_specified(word.len())),
+            format!("--words has no word of {shortest} to {longest} symbols, which is what the model takes"),
+        )
+    }
+
+    /// The words that a run is about. Where the user named no length, `suggested` can raise the default.
     pub fn domain(
         &self,
         model: &Model,
@@ -50,7 +59,7 @@ impl QuestionOptions {
         suggested: Option<usize>,
     ) -> Result<Domain> {
         let (shortest, longest) = oracle.lengths().into_inner();
-        let wanted = self.max_length.unwrap_or(suggested.unwrap_or(DEFAULT_MAX_LENGTH).max(shortest));
+        let wanted = self.max_length.unwrap_or(suggested.unwrap_or(0).max(DEFAULT_MAX_LENGTH).max(shortest));
         require(
             shortest <= wanted.min(longest),
             format!("the model takes words of {shortest} to {longest} symbols; raise --max-length"),

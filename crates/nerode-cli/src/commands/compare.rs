@@ -61,6 +61,9 @@ impl CompareArgs {
     pub fn run(self, console: &Console) -> Result<Exit, Failure> {
         match &self.second {
             Some(second) => self.shared.run(Some(&self.first), second, false, console),
+            None if self.shared.model.options.source.command.is_none() => {
+                Err("compare needs two sides; name another model, automaton or re:PATTERN".into())
+            }
             None => self.shared.run(None, &self.first, false, console),
         }
     }

@@ -36,13 +36,21 @@ impl Draws {
         words: &WordBatch,
     ) -> Result<Self, OracleError> {
         let mut draws = Self { distribution, description, labelled: Labelled::default(), stopped: None };
+        let block = words.len().div_ceil(BLOCKS);
+        // Under a deadline each call may cost a delay, so all go together. The cache asks them in order.
+        let step = if oracle.budget().remaining().is_some() { words.len() } else { block };
         while draws.labelled.len() < words.len() && draws.stopped.is_none() {
             let done = draws.labelled.len();
             oracle.budget().report("certifying", done as u64, Some(words.len() as u64), "draws");
-            let block = (done..words.len()).take(words.len().div_ceil(BLOCKS)).map(|i| &words[i]).collect();
-            match Labelled::ask(oracle, block) {
-                Ok(block) => draws.labelled.extend(block.iter()),
-                Err(error) => draws.stopped = Some(error.into_stop()?),
+            let next: WordBatch = (done..words.len()).take(step).map(|index| &words[index]).collect();
+            match oracle.ask(&next) {
+                Ok(answers) => draws.labelled.extend(next.iter().zip(answers)),
+                Err(error) => {
+                    draws.stopped = Some(error.into_stop()?);
+                    let answered: Vec<_> =
+                        next.iter().map_while(|word| Some((word, oracle.known(word)?))).collect();
+                    draws.labelled.extend(answered.iter().copied().take(answered.len() / block * block));
+                }
             }
         }
         Ok(draws)

@@ -3,6 +3,7 @@ use std::time::Duration;
 use nerode_core::{Budget, CachedOracle};
 
 use super::draws_needed;
+use crate::Domain;
 
 /// The draws behind a bound, where the budget allows.
 pub const DEFAULT_DRAWS: usize = 20_000;
@@ -47,13 +48,18 @@ impl Reserve {
     }
 
     /// Releases the reserve, and fixes the number of draws of the next of `bounds_left` bounds.
-    pub fn draws(&self, oracle: &mut CachedOracle<'_>, bounds_left: f64) -> usize {
+    pub fn draws(&self, oracle: &mut CachedOracle<'_>, domain: &Domain, bounds_left: f64) -> usize {
         self.release(oracle);
         let after_cancel = self.budget.canceller().is_cancelled().then_some(GRACE / 2);
         let time = self.budget.remaining().into_iter().chain(after_cancel).min();
         let in_time =
             time.map_or(f64::INFINITY, |time| 0.7 * time.as_secs_f64() * oracle.queries_per_second());
-        let affordable = (oracle.queries_left() as f64).min(in_time) / bounds_left;
-        self.draws.min(affordable as usize)
+        let affordable = (oracle.queries_left() as f64).min(in_time);
+        // Where every word can be asked, the draws beyond those are free.
+        if domain.size() <= affordable {
+            self.draws
+        } else {
+            self.draws.min((affordable / bounds_left) as usize)
+        }
     }
 }

@@ -9,7 +9,7 @@ use nerode_learn::{
 
 use super::result::Searched;
 use super::{Comparison, MAX_CAUSES, Question, Witness};
-use crate::{Model, Result};
+use crate::{Model, QuestionOptions, Result};
 
 /// All the shortest words are tried, up to this many.
 const SHORT_WORDS: usize = 20_000;
@@ -55,8 +55,8 @@ pub(super) fn domain(
 ) -> Result<Domain> {
     let (options, paths) = (&question.options.questions, dfa.paths());
     let depth = paths.states().last().map_or(0, |&deepest| paths.word(deepest).len());
-    let usual = options.domain(model, oracle, None)?.longest();
-    let longest = usual.max(depth + depth / 4).max(question.words.map_or(0, |list| list.words.longest()));
+    question.words.map_or(Ok(()), |list| QuestionOptions::check_words(&list.words, oracle))?;
+    let longest = (depth + depth / 4).max(question.words.map_or(0, |list| list.words.longest()));
     options.domain(model, oracle, Some(longest))
 }
 
@@ -87,13 +87,11 @@ pub(super) fn search(
     let balanced = Balanced::new(&domain, &found, dfa, rng);
     let draws = draw(oracle, &reserve, &domain, &balanced, dfa, question)?;
     witnesses.shorten(oracle, MAX_CAUSES)?;
-    // The phases make do with a tight budget, so it is the draws that show that it was one.
-    let tight = if max_queries.is_some() && oracle.queries_left() < DEFAULT_DRAWS as u64 {
-        Stop::MaxQueries
-    } else {
-        Stop::TimeLimit
-    };
-    let cut = cut.or(draws.iter().any(|draws| draws.labelled().len() < DEFAULT_DRAWS).then_some(tight));
+    // The phases make do with a tight budget, so only its use, or the draws, show that it was one.
+    let capped = max_queries.is_some_and(|cap| oracle.queries() > cap / 2).then_some(Stop::MaxQueries);
+    let hurried = draws.iter().any(|draws| draws.labelled().len() < DEFAULT_DRAWS);
+    let hurried = hurried && (budget.remaining().is_some() || budget.canceller().is_cancelled());
+    let cut = cut.or(draws.iter().find_map(Draws::stopped)).or(capped).or(hurried.then_some(Stop::TimeLimit));
     let delta = options.delta / draws.len() as f64;
     let bounds =
         draws.iter().map(|draws| (draws.distribution(), draws.bound_on(question.relation, dfa, delta)));
@@ -140,7 +138,7 @@ fn draw(
     question: Question<'_>,
 ) -> Result<Vec<Draws>> {
     let seed = question.options.run.seed;
-    let count = reserve.draws(oracle, BOUNDS as f64);
+    let count = reserve.draws(oracle, domain, BOUNDS as f64);
     let mut draws = vec![Draws::uniform(oracle, domain, count, seed)?];
     let words = balanced.draw(&mut random::stream(seed, "certify balanced"), count);
     draws.push(Draws::ask(oracle, Distribution::Balanced, balanced.description(), &words)?);

@@ -24,15 +24,17 @@ pub(super) fn certify(
     let mut left = bounds as f64 + 0.5;
     let mut next_count = |oracle: &mut _| {
         left -= 1.0;
-        job.reserve.draws(oracle, left + 1.0)
+        job.reserve.draws(oracle, &job.domain, left + 1.0)
     };
 
     let (oracle, mut draws) = (&mut job.oracle, Vec::new());
     if let Some(held_out) = held_out {
         let mut words = held_out.clone();
         words.truncate(next_count(oracle));
-        let description =
-            format!("words like yours, of up to {} symbols, if their rows are independent", words.longest());
+        let description = format!(
+            "words like yours, of up to {} symbols, if their rows are independent",
+            held_out.longest()
+        );
         draws.push(Draws::ask(oracle, Distribution::Words, description, &words)?);
     }
     let count = next_count(oracle);
@@ -44,7 +46,8 @@ pub(super) fn certify(
 
     let looks = candidates.len();
     let needed = options.epsilon().map(|epsilon| draws_needed(epsilon, delta * look_share(looks, looks)));
-    let too_few_rows = needed.filter(|&needed| held_out.is_some_and(|words| (words.len() as u64) < needed));
+    let too_few_rows = needed
+        .filter(|&needed| job.words.as_ref().is_some_and(|words| (words.held_out.len() as u64) < needed));
     let mut tried = candidates.into_iter().zip(1..).map(|(dfa, look)| {
         let bound =
             |draws: &Draws| (draws.distribution(), draws.bound(&dfa, delta * look_share(look, looks)));

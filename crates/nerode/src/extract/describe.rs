@@ -2,7 +2,7 @@
 
 use nerode_core::{Alphabet, Dfa, Stop, probability, random};
 use nerode_identify::Fit;
-use nerode_learn::{Distribution, Domain, Draws, Labelled, Relation, Witnesses, percent};
+use nerode_learn::{Bound, Distribution, Domain, Draws, Labelled, Relation, Witnesses, percent};
 
 use super::{Exception, Extraction, FrontierPoint, Job, LongerWords, Method, Outcome, StateSummary};
 use crate::Result;
@@ -15,6 +15,8 @@ const DENSE_FRONTIER: usize = 50;
 const SUSPECT_ACCURACY: f64 = 0.6;
 /// Above this share of false claims, the picture alone would mislead.
 const SUSPECT_CLAIMS: f64 = 0.2;
+/// Fewer draws say too little for a headline or a warning.
+const FEW_DRAWS: u64 = 50;
 
 pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction> {
     let (alphabet, options) = (job.model.alphabet(), job.options);
@@ -34,13 +36,21 @@ pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction>
             "{skipped} of your words were left out: the model has no verdict at their length."
         ));
     }
-    let claims = certified.guarantee.bounds.get(&Distribution::Accepted);
-    let false_claims = claims.map_or(0.0, |claims| claims.errors as f64 / claims.samples.max(1) as f64);
+    let claims =
+        certified.guarantee.bounds.get(&Distribution::Accepted).filter(|claims| claims.samples >= FEW_DRAWS);
+    let false_claims = claims.map_or(0.0, |claims| claims.errors as f64 / claims.samples as f64);
     if false_claims > SUSPECT_CLAIMS {
         job.warnings.push(format!(
             "The model rejects {:.0}% of random words that the automaton accepts: believe its \"yes\" only on words like those sampled.",
             false_claims * 100.0
         ));
+    }
+    let departs = |class| {
+        Labelled::history(&job.oracle, 0)
+            .any(|(word, odds)| (odds > 0.0) != class && job.domain.contains(word))
+    };
+    if outcome.only_class.is_some_and(departs) {
+        job.warnings.push("The search saw one class, and the other turned up only later. Pass its words, from the exceptions, with --words.".to_owned());
     }
     let stopped = certified.draws.iter().find_map(Draws::stopped).unwrap_or(outcome.stopped);
     Ok(Extraction {
@@ -69,7 +79,12 @@ pub(super) fn describe(mut job: Job<'_>, outcome: Outcome) -> Result<Extraction>
 
 fn headline(job: &Job<'_>, outcome: &Outcome, stopped: Stop) -> String {
     let certified = &outcome.certified;
-    let bounds = certified.guarantee.bounds.iter().filter(|&(&name, _)| name != Distribution::Accepted);
+    let telling = |&(&name, bound): &(&Distribution, &Bound)| match name {
+        Distribution::Accepted => false,
+        Distribution::Words => bound.samples >= FEW_DRAWS,
+        _ => true,
+    };
+    let bounds = certified.guarantee.bounds.iter().filter(telling);
     let (name, worst) =
         bounds.max_by(|a, b| a.1.bound.total_cmp(&b.1.bound)).expect("uniform is always there");
     let states = certified.dfa.states();
@@ -80,9 +95,15 @@ fn headline(job: &Job<'_>, outcome: &Outcome, stopped: Stop) -> String {
         if *name == Distribution::Words { "your".to_owned() } else { name.to_string() },
     );
     if let (Some(epsilon), Some(false)) = (job.options.epsilon(), certified.epsilon_reached) {
-        headline = format!("--epsilon {epsilon} was not reached ({stopped}). {headline}");
+        let clean = certified.guarantee.bounds.values().all(|bound| bound.errors == 0);
+        let reason = if clean && stopped == Stop::Converged {
+            "too few draws to show it".to_owned()
+        } else {
+            stopped.to_string()
+        };
+        headline = format!("--epsilon {epsilon} was not reached ({reason}). {headline}");
     }
-    if let Some(accepts) = outcome.only_class {
+    if let Some(accepts) = outcome.only_class.filter(|&class| never_departs(job, class)) {
         let (verb, other) = if accepts { ("accepted", "rejects") } else { ("rejected", "accepts") };
         headline = format!(
             "The model {verb} every word that was tried. If it {other} any, pass some with --words, raise \
@@ -90,6 +111,11 @@ fn headline(job: &Job<'_>, outcome: &Outcome, stopped: Stop) -> String {
         );
     }
     headline
+}
+
+/// Whether every word that the model was asked about got this verdict.
+fn never_departs(job: &Job<'_>, accepts: bool) -> bool {
+    job.oracle.history().1.iter().all(|&log_odds| (log_odds > 0.0) == accepts)
 }
 
 fn states(alphabet: &Alphabet, dfa: &Dfa, draws: &[Draws]) -> Vec<StateSummary> {
@@ -124,7 +150,8 @@ fn longer_words(job: &mut Job<'_>, dfa: &Dfa) -> Result<Vec<LongerWords>> {
         // A few lengths, since a language may have no word of an odd or an even one.
         let min_length = max_length - job.domain.longest() / 4;
         let count = LONGER_WORDS.min(job.oracle.affordable() / 8);
-        if job.oracle.is_specified(max_length) && count > 0 {
+        if job.oracle.is_specified(max_length) && count > 0 && !job.oracle.budget().canceller().is_cancelled()
+        {
             let domain = Domain::new(job.domain.symbols, min_length..=max_length);
             let mut words = domain.walker(dfa).map(|walker| walker.walks(rng, count / 2)).unwrap_or_default();
             words.extend(domain.uniform(rng, count - words.len()).iter());

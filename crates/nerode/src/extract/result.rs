@@ -58,7 +58,7 @@ pub struct Proof {
     pub optimal: bool,
     /// Fewer states than this are proved to do worse.
     pub lower_bound: usize,
-    /// The rows of the sample.
+    /// The distinct words of the sample.
     pub sample_words: usize,
 }
 

@@ -5,8 +5,7 @@ use nerode_core::{CachedOracle, WordBatch};
 use nerode_formats::WordList;
 use nerode_learn::Domain;
 
-use crate::Result;
-use crate::error::require;
+use crate::{QuestionOptions, Result};
 
 /// One row in this many is set aside.
 pub(super) const ROWS_PER_DRAW: usize = 5;
@@ -24,13 +23,9 @@ pub(super) struct UserWords {
 
 impl UserWords {
     pub(super) fn split(list: &WordList, oracle: &CachedOracle<'_>, seed: u64) -> Result<Self> {
+        QuestionOptions::check_words(&list.words, oracle)?;
         let mut rows: Vec<usize> = (0..list.words.len()).collect();
         rows.retain(|&row| oracle.is_specified(list.words[row].len()));
-        let (shortest, longest) = oracle.lengths().into_inner();
-        require(
-            !rows.is_empty(),
-            format!("--words has no word of {shortest} to {longest} symbols, which is what the model takes"),
-        )?;
         rows.shuffle(&mut random::stream(seed, "set aside"));
         let (held_out, seen) = rows.split_at(rows.len() / ROWS_PER_DRAW);
         let words = |rows: &[usize]| rows.iter().map(|&row| &list.words[row]).collect();

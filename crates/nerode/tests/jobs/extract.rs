@@ -142,6 +142,7 @@ fn epsilon_gives_the_smallest_that_certifies_or_says_first_that_none_did() {
     let reached = run(&noisy().0, &with(0.06, None));
     assert_eq!((reached.epsilon_reached, reached.dfa.dfa().states()), (Some(true), 5));
     let missed = run(&noisy().0, &with(0.001, Some(6)));
+    assert_eq!(missed.stopped, Stop::MaxStates);
     assert!(
         missed.epsilon_reached == Some(false)
             && missed.headline.starts_with("--epsilon 0.001 was not reached")
@@ -211,4 +212,24 @@ fn the_date_network_gives_the_dates_and_its_bugs_as_exceptions() {
     );
     let claims = &result.guarantee.bounds[&Distribution::Accepted];
     assert!(claims.bound < 0.2 && !result.exceptions.is_empty(), "{claims:?}");
+}
+
+#[test]
+fn a_few_short_words_neither_narrow_the_question_nor_take_the_headline() {
+    let words = WordList::from(nerode::WordBatch::from_iter([[0, 1]; 5]));
+    let options = ExtractOptions { epsilon: Some(0.01), ..ExtractOptions::default() };
+    let result = extract(&exact(&language("tomita3")), Some(&words), &options, &Budget::default()).unwrap();
+    assert_eq!((result.max_length, result.dfa.dfa().states()), (16, 5));
+    assert!(!result.headline.contains("your words") && result.warnings[0].contains("rows"), "{result}");
+}
+
+#[test]
+fn draws_are_free_where_every_word_can_be_asked() {
+    let questions =
+        QuestionOptions { max_length: Some(3), max_queries: Some(100), ..QuestionOptions::default() };
+    let result = run(&exact(&language("tomita1")), &asking(questions));
+    assert!(
+        result.queries <= 100 && result.guarantee.bounds[&Distribution::Uniform].bound < 0.001,
+        "{result}"
+    );
 }

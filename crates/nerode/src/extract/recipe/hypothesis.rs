@@ -17,8 +17,8 @@ const POOR: f64 = 0.15;
 const USEFUL: f64 = 0.0005;
 const MAX_QUERIES: u64 = 1_000_000;
 const VALIDATION_WORDS: usize = 1000;
-/// The learner's queries that go into the sample.
-const EVIDENCE_WORDS: usize = 3000;
+/// The total length of the learner's queries that go into the sample.
+const EVIDENCE_SYMBOLS: usize = 40_000;
 
 pub(super) struct Learned<'a> {
     explorer: Explorer<'a>,
@@ -60,7 +60,8 @@ impl<'a> Learned<'a> {
             }
             cap *= 2;
         };
-        let chance = (EVIDENCE_WORDS as f64 / (job.oracle.history().1.len() - before) as f64).min(1.0);
+        let symbols: usize = Labelled::history(&job.oracle, before).map(|(word, _)| word.len() + 1).sum();
+        let chance = (EVIDENCE_SYMBOLS as f64 / symbols as f64).min(1.0);
         let asked = Labelled::history(&job.oracle, before).filter(|(word, _)| domain.contains(word));
         let mut evidence: Labelled = asked.filter(|_| rng.random_bool(chance)).collect();
         evidence.extend(ask(job, 0.3, domain.covering(rng, &best))?.iter());

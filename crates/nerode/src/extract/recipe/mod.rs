@@ -9,7 +9,7 @@ mod training;
 use std::time::Duration;
 
 use nerode_core::random::{self, Rng};
-use nerode_core::{Stop, WordBatch};
+use nerode_core::{Stop, WordBatch, WordSet};
 use nerode_identify::{Problem, Settings};
 use nerode_learn::{Balanced, Domain, Found, Labelled, discover};
 
@@ -39,7 +39,9 @@ pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
 
     let mut shrunk = shrink_believably(job, &found, &training, &learned, rng)?;
     let proof = job.options.prove.then(|| prove(job, &mut shrunk)).transpose()?;
+    let largest = shrunk.frontier.last().map_or(0, |fit| fit.dfa.states());
     let stopped = job.oracle.budget().check().err().unwrap_or(match learned.stopped {
+        _ if job.options.max_states.is_some_and(|cap| largest > cap) => Stop::MaxStates,
         Stop::Converged => Stop::Converged,
         Stop::MaxQueries if job.options.questions.max_queries.is_none() => Stop::WorkLimit,
         Stop::MaxStates => Stop::WorkLimit,
@@ -96,6 +98,9 @@ fn shrink_believably(
     let mut shrinking = Shrinking::new(job, training, training.sample());
     shrinking.descend(job, &learned.starts());
     let first = shrinking.finish(job, rng)?;
+    if job.oracle.budget().check().is_err() {
+        return Ok(first);
+    }
     if let Some(narrow) = narrow::improve(job, found, training, &first, rng)? {
         return Ok(narrow);
     }
@@ -113,6 +118,8 @@ fn prove(job: &Job<'_>, shrunk: &mut Shrunk) -> Result<Proof> {
     let budget = job.oracle.budget();
     let budget = budget.within(budget.remaining().unwrap_or(PROOF_TIME));
     let (sample, known) = (std::sync::Arc::clone(&shrunk.sample), shrunk.candidates[0].clone());
+    let mut distinct = WordSet::new();
+    sample.words().iter().for_each(|word| _ = distinct.insert(word));
     let problem = Problem::new(&sample, job.domain.symbols);
     let eta = problem.replay(&known).distance;
     let settings = Settings { known: Some(known), seed: job.options.run.seed, ..Settings::default() };
@@ -120,5 +127,5 @@ fn prove(job: &Job<'_>, shrunk: &mut Shrunk) -> Result<Proof> {
     if smallest.best().dfa.states() < shrunk.candidates[0].states() {
         shrunk.replace_first(smallest.best().dfa.minimized());
     }
-    Ok(Proof { optimal: false, lower_bound: smallest.lower_bound(), sample_words: sample.len() })
+    Ok(Proof { optimal: false, lower_bound: smallest.lower_bound(), sample_words: distinct.len() })
 }

@@ -38,7 +38,9 @@ pub(super) fn improve(
     wide: &Shrunk,
     rng: &mut Rng,
 ) -> Result<Option<Shrunk>> {
-    if wide.is_believable() || (!found.is_sparse() && wide.false_claims <= TOLERATED_WHEN_DENSE) {
+    // Under a cap the user asked for accuracy, which only a sparse language makes a poor guide.
+    let tolerated = wide.false_claims <= TOLERATED_WHEN_DENSE || job.options.max_states.is_some();
+    if wide.is_believable() || (!found.is_sparse() && tolerated) {
         return Ok(None);
     }
     let price = CLAIM_PRICE * training.own_share().powi(2);

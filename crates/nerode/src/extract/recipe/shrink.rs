@@ -19,7 +19,11 @@ const MILD_WHEN_SPARSE: f64 = 0.3;
 const PRUNING_PRICE: f64 = 0.02;
 /// The work of regrowing a few dozen states, where they have at least `NOISY` error.
 const REGROWTH_WORK: f64 = 4e8;
+/// A small sample holds less to find.
+const WORK_PER_SYMBOL: f64 = 3000.0;
 const NOISY: f64 = 0.01;
+/// A search leaves some of its time for choosing and testing.
+const SEARCH_TIME: f64 = 0.85;
 const FEW_STATES: usize = 32;
 /// The walks on the first choice that join the sample, with as many edits of them.
 const OWN_WALKS: usize = 2000;
@@ -80,7 +84,7 @@ impl<'t> Shrinking<'t> {
 
     pub(super) fn descend(&mut self, job: &Job<'_>, starts: &[&Dfa]) {
         for start in starts {
-            let _ = self.shrinker.shrink(start, 1, job.oracle.budget());
+            let _ = self.shrinker.shrink(start, 1, &job.oracle.budget().share(SEARCH_TIME));
         }
     }
 
@@ -122,7 +126,13 @@ impl<'t> Shrinking<'t> {
         let smallest = if states > 2 * FEW_STATES { states } else { (states / 3).max(2).min(largest) };
         let scale = (states as f64 / FEW_STATES as f64).max(1.0);
         let work = REGROWTH_WORK * scale * (choice.error / NOISY).min(1.0);
-        let _ = self.shrinker.regrow(smallest..=largest, work as u64, rng, job.oracle.budget());
+        let work = work.min(WORK_PER_SYMBOL * self.sample.words().symbols().len() as f64);
+        let _ = self.shrinker.regrow(
+            smallest..=largest,
+            work as u64,
+            rng,
+            &job.oracle.budget().share(SEARCH_TIME),
+        );
         work >= 1.0
     }
 

@@ -10,11 +10,16 @@ use crate::Result;
 
 /// The words that check a hypothesis in which the learner found no fault.
 const FEWEST_WORDS: usize = 5000;
+/// The fewest under any budget: on short words, most are known already.
+const FEWEST_DRAWS: usize = 500;
 /// Otherwise there are this many for each state wanted, within these bounds.
 const WORDS_PER_STATE: usize = 500;
 const NOISY_WORDS: std::ops::RangeInclusive<usize> = 16_000..=400_000;
 /// A class of the balanced draws is raised towards half the weight, by this factor at most.
 const MOST_REWEIGHTING: f64 = 4.0;
+/// Long words come in smaller numbers, and so do all when time is short: each step of shrinking reads them all.
+const MOST_SYMBOLS: f64 = 1e7;
+const SYMBOLS_A_SECOND: f64 = 5e5;
 /// The share of the weight that is like the user's words, where they gave any.
 const USER_SHARE: f64 = 0.8;
 /// Among words like the user's, one of their own counts this many times.
@@ -52,9 +57,14 @@ impl Training {
             Stop::Converged => FEWEST_WORDS.max(20 * states),
             _ => (WORDS_PER_STATE * wanted).clamp(*NOISY_WORDS.start(), *NOISY_WORDS.end()),
         };
+        // Words that the budget will not pay for are not worth making; repeats are free, hence the margin.
+        let size = size.min(job.oracle.affordable().saturating_mul(4).max(FEWEST_DRAWS));
+        let seconds = job.oracle.budget().remaining().map_or(f64::INFINITY, |left| left.as_secs_f64());
+        let symbols = MOST_SYMBOLS.min(seconds * SYMBOLS_A_SECOND);
+        let size = size.min(1 + symbols as usize / job.domain.longest());
         let variants =
             job.words.as_ref().map_or_else(WordBatch::new, |words| words.variants(&job.domain, rng, size));
-        let size = if variants.is_empty() { size } else { (size / 8).max(FEWEST_WORDS) };
+        let size = if variants.is_empty() { size } else { (size / 8).max(FEWEST_WORDS).min(size) };
         Ok(Self {
             user,
             variants: ask(job, 0.4, variants)?,
