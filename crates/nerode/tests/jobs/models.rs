@@ -48,5 +48,5 @@ pub fn date_network() -> Model {
         ids: IdOptions { first_id: Some(2), start_id: Some(0), end_id: Some(1), ..IdOptions::default() },
         ..ModelOptions::default()
     };
-    Model::load(&example("models/iso-date-lstm64.onnx"), &options, &Budget::default()).unwrap()
+    Model::load(example("models/iso-date-lstm64.onnx"), &options, &Budget::default()).unwrap()
 }
