@@ -19,7 +19,6 @@ pub struct Explorer<'a> {
     found: &'a Found,
     learner: TreeLearner,
     pool: Labelled,
-    /// Earlier hypotheses, each a good deal larger than the one before.
     milestones: Vec<Dfa>,
 }
 
@@ -45,6 +44,11 @@ impl<'a> Explorer<'a> {
     /// The last hypothesis.
     pub fn hypothesis(&self) -> &Dfa {
         self.learner.hypothesis()
+    }
+
+    /// Earlier hypotheses, each a good deal larger than the one before.
+    pub fn milestones(&self) -> &[Dfa] {
+        &self.milestones
     }
 
     /// The hypothesis within `max_states` that does best on `words`, or else the first. On a noisy model the

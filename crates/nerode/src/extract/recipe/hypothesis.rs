@@ -87,6 +87,10 @@ impl<'a> Learned<'a> {
         Ok(())
     }
 
+    pub(super) fn milestones(&self) -> &[Dfa] {
+        self.explorer.milestones()
+    }
+
     /// Where shrinking starts: the best hypothesis, and the last if that has many more states to choose from.
     pub(super) fn starts(&self) -> Vec<&Dfa> {
         let last = self.explorer.hypothesis();

@@ -96,6 +96,7 @@ fn shrink_believably(
     rng: &mut Rng,
 ) -> Result<Shrunk> {
     let mut shrinking = Shrinking::new(job, training, training.sample());
+    shrinking.offer(learned.milestones());
     shrinking.descend(job, &learned.starts());
     let first = shrinking.finish(job, rng)?;
     if job.oracle.budget().check().is_err() {

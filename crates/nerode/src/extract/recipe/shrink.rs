@@ -1,9 +1,10 @@
 //! From the hypothesis to a frontier, and the points of it to certify.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use nerode_core::random::Rng;
-use nerode_core::{Dfa, Walker, WeightedSample, WordBatch};
+use nerode_core::{Budget, Dfa, Walker, WeightedSample, WordBatch};
 use nerode_identify::{Fit, Shrinker};
 use nerode_learn::{Pruned, Pruning};
 
@@ -20,10 +21,12 @@ const PRUNING_PRICE: f64 = 0.02;
 /// The work of regrowing a few dozen states, where they have at least `NOISY` error.
 const REGROWTH_WORK: f64 = 4e8;
 /// A small sample holds less to find.
-const WORK_PER_SYMBOL: f64 = 3000.0;
+const WORK_PER_SYMBOL: f64 = 4000.0;
 const NOISY: f64 = 0.01;
 /// A search leaves some of its time for choosing and testing.
 const SEARCH_TIME: f64 = 0.85;
+/// After Ctrl-C a search gets a moment, or the result would be the unshrunk hypothesis.
+const GRACE: Duration = Duration::from_millis(300);
 const FEW_STATES: usize = 32;
 /// The walks on the first choice that join the sample, with as many edits of them.
 const OWN_WALKS: usize = 2000;
@@ -70,6 +73,10 @@ impl Shrunk {
     }
 }
 
+fn search_budget(job: &Job<'_>) -> Budget {
+    job.oracle.budget().share(SEARCH_TIME).with_grace(GRACE)
+}
+
 /// The local search on one sample. When the budget ends it keeps what it has, so its steps cannot fail.
 pub(super) struct Shrinking<'t> {
     training: &'t Training,
@@ -82,9 +89,14 @@ impl<'t> Shrinking<'t> {
         Self { training, shrinker: Shrinker::new(&sample, job.domain.symbols), sample: Arc::new(sample) }
     }
 
+    /// Puts DFAs on record as they are, in case time runs out before a descent reaches their size.
+    pub(super) fn offer<'d>(&mut self, dfas: impl IntoIterator<Item = &'d Dfa>) {
+        dfas.into_iter().for_each(|dfa| self.shrinker.offer(dfa));
+    }
+
     pub(super) fn descend(&mut self, job: &Job<'_>, starts: &[&Dfa]) {
         for start in starts {
-            let _ = self.shrinker.shrink(start, 1, &job.oracle.budget().share(SEARCH_TIME));
+            let _ = self.shrinker.shrink(start, 1, &search_budget(job));
         }
     }
 
@@ -112,7 +124,7 @@ impl<'t> Shrinking<'t> {
         let mut sample = WeightedSample::clone(&self.sample);
         own.weigh(self.training.own_share() * OWN_WEIGHT.min(OWN_ERROR / own.error(choice)), &mut sample);
         *self = Self::new(job, self.training, sample);
-        shrunk.frontier.iter().for_each(|fit| self.shrinker.offer(&fit.dfa));
+        self.offer(shrunk.frontier.iter().map(|fit| &fit.dfa));
         self.descend(job, &[shrunk.with_room()]);
         Ok(true)
     }
@@ -124,15 +136,10 @@ impl<'t> Shrinking<'t> {
         let (states, cap) = (choice.dfa.states(), job.options.max_states.unwrap_or(usize::MAX));
         let largest = cap.min(states + states / 4 + 2);
         let smallest = if states > 2 * FEW_STATES { states } else { (states / 3).max(2).min(largest) };
-        let scale = (states as f64 / FEW_STATES as f64).max(1.0);
+        let scale = (states as f64 / FEW_STATES as f64).max(1.0).powf(1.3);
         let work = REGROWTH_WORK * scale * (choice.error / NOISY).min(1.0);
         let work = work.min(WORK_PER_SYMBOL * self.sample.words().symbols().len() as f64);
-        let _ = self.shrinker.regrow(
-            smallest..=largest,
-            work as u64,
-            rng,
-            &job.oracle.budget().share(SEARCH_TIME),
-        );
+        let _ = self.shrinker.regrow(smallest..=largest, work as u64, rng, &search_budget(job));
         work >= 1.0
     }
 

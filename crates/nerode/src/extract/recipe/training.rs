@@ -23,7 +23,7 @@ const SYMBOLS_A_SECOND: f64 = 5e5;
 /// The share of the weight that is like the user's words, where they gave any.
 const USER_SHARE: f64 = 0.8;
 /// Among words like the user's, one of their own counts this many times.
-const USER_WORD_WEIGHT: f64 = 4.0;
+const USER_WORD_WEIGHT: f64 = 2.0;
 
 /// The parts of the sample. Each has a fixed share of the weight, whatever its size.
 #[derive(Default)]
