@@ -30,9 +30,11 @@ const GRACE: Duration = Duration::from_millis(300);
 const FEW_STATES: usize = 32;
 /// The walks on the first choice that join the sample, with as many edits of them.
 const OWN_WALKS: usize = 2000;
-/// Their greatest weight, and the most of it that may be wrong: on a noisy model they are mostly noise.
+/// Their greatest weight, and the most of it that may be wrong.
 const OWN_WEIGHT: f64 = 0.4;
 const OWN_ERROR: f64 = 0.01;
+/// With more error, most of it mild, they would only teach the noise.
+const OWN_NOISE: f64 = 0.1;
 
 /// A frontier with the choice from it.
 pub(super) struct Shrunk {
@@ -118,7 +120,8 @@ impl<'t> Shrinking<'t> {
             words.push_with(|out| job.domain.edit(rng, walk, out));
         }
         let own = super::ask(job, 0.5, words)?;
-        if own.error(choice) <= 1.5 * self.sample.distance(choice) {
+        let is_noise = shrunk.false_claims < own.error(choice) / 2.0 && own.error(choice) > OWN_NOISE;
+        if is_noise || own.error(choice) <= 1.5 * self.sample.distance(choice) {
             return Ok(false);
         }
         let mut sample = WeightedSample::clone(&self.sample);
