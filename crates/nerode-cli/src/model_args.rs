@@ -22,13 +22,6 @@ impl ModelArgs {
     /// Opens the model at `path`, or else that of --command, and says in one line what it is. Loading runs
     /// the graph, so give it a budget that is already cut to the time limit.
     pub fn load(&self, path: Option<&Path>, budget: &Budget, console: &Console) -> Result<Model, Failure> {
-        if let Some(path) = path.filter(|path| nerode::formats::is_automaton(path)) {
-            return Err(format!(
-                "{} is an automaton, and this command needs a model; try nerode show",
-                path.display()
-            )
-            .into());
-        }
         let model = Model::open(path, &self.options, budget)?;
         if let Some(path) = path {
             console.note(format_args!("{}: {}", path.display(), model.description()));

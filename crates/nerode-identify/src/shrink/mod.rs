@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use nerode_core::random::{Rng, RngExt, SeedableRng};
-use nerode_core::{Budget, Dfa, Stop, WeightedSample};
+use nerode_core::{Budget, Dfa, Stop, Symbol, WeightedSample};
 use rayon::prelude::*;
 
 use self::packed::Packed;
@@ -149,12 +149,17 @@ impl Shrinker {
         Ok(())
     }
 
-    /// `dfa` with a sink for every transition that no accepted word of the sample needs. It does as well on
-    /// the sample, and may have one more state.
-    pub fn with_sink(&self, dfa: &Dfa) -> Dfa {
-        let mut dfa = dfa.clone();
-        dfa.add_state(false);
-        self.sample.without_unearned_edges(&dfa).minimized()
+    /// `dfa` with a start state of its own, and a sink for every transition that no accepted word of the
+    /// sample then needs. It does as well on the sample, and may have two more states.
+    pub fn tightened(&self, dfa: &Dfa) -> Dfa {
+        let mut loose = dfa.clone();
+        let start = loose.add_state(dfa.is_accepting(Dfa::INITIAL));
+        for (symbol, &target) in dfa.row(Dfa::INITIAL).iter().enumerate() {
+            loose.set_step(start, symbol as Symbol, target);
+        }
+        let mut loose = loose.reachable_from(start);
+        loose.add_state(false);
+        self.sample.without_unearned_edges(&loose).minimized()
     }
 
     /// The minimal DFAs that no smaller one matched, by size. Where one has a sink, each transition that

@@ -210,6 +210,7 @@ fn the_date_network_gives_the_dates_and_its_bugs_as_exceptions() {
             .count()
             > 950
     );
+    assert_eq!(result.dfa.accepts("2024-02-192024-02-19".chars().map(String::from)), Ok(false));
     let claims = &result.guarantee.bounds[&Distribution::Accepted];
     assert!(claims.bound < 0.2 && !result.exceptions.is_empty(), "{claims:?}");
 }

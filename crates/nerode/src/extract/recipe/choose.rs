@@ -7,8 +7,8 @@ use super::training::Training;
 use crate::ExtractOptions;
 
 /// A state must remove about this share of the weight, and `UNREADABLE_PRICE` times that past `READABLE` states.
-const STATE_PRICE: f64 = 0.0015;
-const READABLE: f64 = 40.0;
+pub(super) const STATE_PRICE: f64 = 0.0015;
+pub(super) const READABLE: f64 = 40.0;
 const UNREADABLE_PRICE: f64 = 3.0;
 /// A knee with more error explains too little. Then the price is for a share of more states instead,
 /// or no large automaton could ever beat a single state.
@@ -70,13 +70,13 @@ fn knee(frontier: &[Fit]) -> &Fit {
     };
     let extra = knee.dfa.states().min(FREE_STATES + (knee.error / LEAST_PRICE) as usize);
     let affordable = frontier.partition_point(|fit| fit.dfa.states() <= knee.dfa.states() + extra);
-    nearly_exact(&frontier[..affordable], knee).unwrap_or(knee)
+    nearly_exact(&frontier[..affordable], knee.error).unwrap_or(knee)
 }
 
-/// The point without error, or else the smallest that ends nearly all the error of `rough`.
-pub(super) fn nearly_exact<'f>(frontier: &'f [Fit], rough: &Fit) -> Option<&'f Fit> {
+/// The point without error, or else the smallest that ends nearly all of a `rough` error.
+pub(super) fn nearly_exact(frontier: &[Fit], rough: f64) -> Option<&Fit> {
     let within = |error: f64| frontier.iter().find(|fit| fit.error <= error);
-    within(0.0).or_else(|| within(rough.error / NEARLY_EXACT))
+    within(0.0).or_else(|| within(rough / NEARLY_EXACT))
 }
 
 #[cfg(test)]

@@ -7,10 +7,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use nerode_core::random::{Rng, RngExt};
-use nerode_core::{WeightedSample, WordBatch};
+use nerode_core::random::{IndexedRandom, Rng, RngExt};
+use nerode_core::{Symbol, WeightedSample, WordBatch};
 use nerode_learn::{Found, Labelled};
 
+use super::choose::STATE_PRICE;
 use super::shrink::{Shrinking, Shrunk};
 use super::training::Training;
 use super::{Job, ask};
@@ -22,11 +23,12 @@ const CLAIM_PRICE: f64 = 3.0;
 const TOLERATED_WHEN_DENSE: f64 = 0.15;
 /// A narrow DFA that costs more than this is a last resort, so more lengths are tried in any case.
 const POOR: f64 = 0.4;
-/// Until one narrow DFA is believable, each gets this many more tries with its own walks in the sample.
-const RETRIES: usize = 3;
-/// The generations of substitutions that fill out the typical words' families, and their size.
-const GENERATIONS: usize = 12;
-const GENERATION: usize = 600;
+/// Until one narrow DFA is kept, each gets this many more tries with its false claims in the sample.
+const RETRIES: usize = 4;
+/// The substitutions that fill out the typical words' families: in all, and at each place of a word.
+const SWEPT_WORDS: usize = 20_000;
+const SUBSTITUTES: usize = 32;
+const SWEEPS: usize = 3;
 /// The weight of those families and their near misses, where the whole sample has 1.
 const CORE_WEIGHT: f64 = 0.5;
 
@@ -44,7 +46,10 @@ pub(super) fn improve(
         return Ok(None);
     }
     let price = CLAIM_PRICE * training.own_share().powi(2);
-    let cost = |shrunk: &Shrunk| wide.sample.distance(&shrunk.candidates[0]) + price * shrunk.false_claims;
+    let cost = |shrunk: &Shrunk| {
+        let choice = &shrunk.candidates[0];
+        wide.sample.distance(choice) + price * shrunk.false_claims + STATE_PRICE * choice.states() as f64
+    };
     let typical = found.typical().iter().chain(training.user.iter());
     let typical: Labelled = typical.filter(|&(_, log_odds)| log_odds > 0.0).collect();
     let lengths = commonest_lengths(&typical);
@@ -57,12 +62,14 @@ pub(super) fn improve(
         core.weigh(CORE_WEIGHT, &mut sample);
         let mut shrinking = Shrinking::new(job, training, sample);
         shrinking.descend(job, &[wide.with_room()]);
-        let mut narrow = shrinking.finish(job, rng)?;
-        for _ in 0..RETRIES {
-            if best.is_none() && !narrow.is_believable() && shrinking.add_own_walks(job, &narrow, rng)? {
-                narrow = shrinking.finish(job, rng)?;
+        for _ in 0..if best.is_none() { RETRIES } else { 0 } {
+            if !shrinking.add_false_claims(job, rng)? {
+                break;
             }
+            // Opening a false loop takes a state that shrinking has already removed.
+            shrinking.regrow(job, rng);
         }
+        let narrow = shrinking.finish(job, rng)?;
         // Out of budget, its claims were not put to the test.
         if job.oracle.affordable() == 0 {
             break;
@@ -95,18 +102,28 @@ fn commonest_lengths(words: &Labelled) -> Vec<usize> {
     lengths
 }
 
-/// Adds to accepted words what chains of substitutions reach from them, and the near misses on the way.
+/// Adds to accepted words the families that substitutions reach from them, and the near misses on the way.
+/// These are Gibbs sweeps, which try every symbol at each place: random edits seldom get from month 09 to 10.
 fn fill_out(job: &mut Job<'_>, mut core: Labelled, rng: &mut Rng) -> Result<Labelled> {
-    let mut parents = core.clone();
-    for _ in 0..GENERATIONS {
-        let mut children = WordBatch::new();
-        for _ in (0..GENERATION).filter(|_| !parents.is_empty()) {
-            let parent = &parents.words()[rng.random_range(0..parents.len())];
-            children.push_with(|out| job.domain.substitute(rng, parent, out));
+    let (symbols, longest) = (job.domain.symbols, core.words().longest().max(1));
+    let tried = symbols.min(SUBSTITUTES);
+    let count = (SWEPT_WORDS.min(job.oracle.affordable() / 3) / (SWEEPS * longest * tried)).max(1);
+    let mut chains: Vec<_> =
+        (0..count).map(|_| core.words()[rng.random_range(0..core.len())].to_vec()).collect();
+    for at in (0..longest).cycle().take(SWEEPS * longest) {
+        let mut words = WordBatch::new();
+        for word in chains.iter().filter(|word| at < word.len()) {
+            for other in (rng.random_range(0..symbols)..).take(tried) {
+                words.push_joined(&[&word[..at], &[(other % symbols) as Symbol], &word[at + 1..]]);
+            }
         }
-        let children = ask(job, 0.1, children)?;
-        core.extend(children.iter());
-        parents = children.iter().filter(|&(_, log_odds)| log_odds > 0.0).collect();
+        let answers = ask(job, 0.5, words)?;
+        let rows: Vec<_> = answers.iter().collect();
+        for (chain, rows) in chains.iter_mut().filter(|word| at < word.len()).zip(rows.chunks_exact(tried)) {
+            let accepted: Vec<_> = rows.iter().filter(|&&(_, log_odds)| log_odds > 0.0).collect();
+            accepted.choose(rng).into_iter().for_each(|(word, _)| *chain = word.to_vec());
+        }
+        core.extend(rows);
     }
     Ok(core)
 }

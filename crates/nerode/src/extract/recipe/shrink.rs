@@ -6,7 +6,7 @@ use std::time::Duration;
 use nerode_core::random::Rng;
 use nerode_core::{Budget, Dfa, Walker, WeightedSample, WordBatch};
 use nerode_identify::{Fit, Shrinker};
-use nerode_learn::{Pruned, Pruning};
+use nerode_learn::{Labelled, Pruned, Pruning};
 
 use super::training::Training;
 use super::{Job, choose};
@@ -75,6 +75,17 @@ impl Shrunk {
     }
 }
 
+/// Walks on a small `dfa`, each with an edit.
+fn own_walks(job: &mut Job<'_>, dfa: &Dfa, rng: &mut Rng) -> Result<Labelled> {
+    let walker = job.domain.walker(dfa).filter(|_| dfa.states() <= 2 * FEW_STATES);
+    let mut words = WordBatch::new();
+    for walk in walker.map(|walker| walker.walks(rng, OWN_WALKS)).unwrap_or_default().iter() {
+        words.push(walk);
+        words.push_with(|out| job.domain.edit(rng, walk, out));
+    }
+    super::ask(job, 0.5, words)
+}
+
 fn search_budget(job: &Job<'_>) -> Budget {
     job.oracle.budget().share(SEARCH_TIME).with_grace(GRACE)
 }
@@ -110,26 +121,30 @@ impl<'t> Shrinking<'t> {
         shrunk: &Shrunk,
         rng: &mut Rng,
     ) -> Result<bool> {
-        let choice = &shrunk.candidates[0];
-        let Some(walker) = job.domain.walker(choice).filter(|_| choice.states() <= 2 * FEW_STATES) else {
-            return Ok(false);
-        };
-        let mut words = WordBatch::new();
-        for walk in walker.walks(rng, OWN_WALKS).iter() {
-            words.push(walk);
-            words.push_with(|out| job.domain.edit(rng, walk, out));
-        }
-        let own = super::ask(job, 0.5, words)?;
-        let is_noise = shrunk.false_claims < own.error(choice) / 2.0 && own.error(choice) > OWN_NOISE;
-        if is_noise || own.error(choice) <= 1.5 * self.sample.distance(choice) {
-            return Ok(false);
+        let own = own_walks(job, &shrunk.candidates[0], rng)?;
+        let error = own.error(&shrunk.candidates[0]);
+        let is_noise = error > OWN_NOISE && shrunk.false_claims < error / 2.0;
+        Ok(!is_noise && self.start_over(job, shrunk, &own))
+    }
+
+    /// The same with the rejected walks alone, for a sample whose accepted words are settled.
+    pub(super) fn add_false_claims(&mut self, job: &mut Job<'_>, rng: &mut Rng) -> Result<bool> {
+        let shrunk = self.choose(job);
+        let own = own_walks(job, &shrunk.candidates[0], rng)?;
+        Ok(self.start_over(job, &shrunk, &own.iter().filter(|&(_, log_odds)| log_odds <= 0.0).collect()))
+    }
+
+    fn start_over(&mut self, job: &Job<'_>, shrunk: &Shrunk, words: &Labelled) -> bool {
+        let error = words.error(&shrunk.candidates[0]);
+        if error <= 1.5 * self.sample.distance(&shrunk.candidates[0]) {
+            return false;
         }
         let mut sample = WeightedSample::clone(&self.sample);
-        own.weigh(self.training.own_share() * OWN_WEIGHT.min(OWN_ERROR / own.error(choice)), &mut sample);
+        words.weigh(self.training.own_share() * OWN_WEIGHT.min(OWN_ERROR / error), &mut sample);
         *self = Self::new(job, self.training, sample);
         self.offer(shrunk.frontier.iter().map(|fit| &fit.dfa));
         self.descend(job, &[shrunk.with_room()]);
-        Ok(true)
+        true
     }
 
     /// Searches around the present choice, the longer the more error it has. It says whether it did.
@@ -146,29 +161,32 @@ impl<'t> Shrinking<'t> {
         work >= 1.0
     }
 
+    fn choose(&self, job: &Job<'_>) -> Shrunk {
+        let frontier = self.shrinker.frontier();
+        let candidates = choose::candidates(&frontier, self.training, job.options);
+        let candidates = candidates.into_iter().map(|fit| fit.dfa.clone()).collect();
+        Shrunk { sample: Arc::clone(&self.sample), frontier, candidates, false_claims: 0.0 }
+    }
+
     /// Chooses from the frontier, and tests the choice on its own walks. Under `--epsilon` the
     /// error alone decides, and the `accepted` bound tells the rest.
     pub(super) fn finish(&self, job: &mut Job<'_>, rng: &mut Rng) -> Result<Shrunk> {
-        let frontier = self.shrinker.frontier();
-        let candidates = choose::candidates(&frontier, self.training, job.options);
-        let exact = choose::nearly_exact(&frontier, candidates[0]).map(|fit| fit.dfa.clone());
-        let exact = exact.filter(|_| job.options.max_states.is_none());
-        let candidates: Vec<Dfa> = candidates.into_iter().map(|fit| fit.dfa.clone()).collect();
-        let mut shrunk = Shrunk { sample: Arc::clone(&self.sample), frontier, candidates, false_claims: 0.0 };
+        let mut shrunk = self.choose(job);
         if job.options.epsilon.is_some() {
             return Ok(shrunk);
         }
         let mut pruned = self.prune(job, &shrunk.candidates[0], rng)?;
         // Loops can fit a sample nearly as well as the true chain of states, and only their walks tell.
-        if let Some(exact) =
-            exact.filter(|exact| pruned.false_claims > BELIEVABLE && *exact != shrunk.candidates[0])
-        {
-            let larger = self.prune(job, &exact, rng)?;
+        let exact = choose::nearly_exact(&shrunk.frontier, pruned.error).map(|fit| &fit.dfa);
+        let is_small =
+            |exact: &&Dfa| job.options.max_states.is_none() && exact.states() <= choose::READABLE as usize;
+        if let Some(exact) = exact.filter(is_small).filter(|_| pruned.false_claims > BELIEVABLE) {
+            let larger = self.prune(job, exact, rng)?;
             if larger.false_claims <= BELIEVABLE {
                 pruned = larger;
             }
         }
-        let dfa = self.with_needed_sink(job, pruned.dfa, rng)?;
+        let dfa = self.without_false_restarts(job, pruned.dfa, rng)?;
         // A new sink is one more state.
         if dfa != shrunk.candidates[0] && job.options.max_states.is_none_or(|cap| dfa.states() <= cap) {
             shrunk.replace_first(dfa);
@@ -176,18 +194,25 @@ impl<'t> Shrinking<'t> {
         Ok(Shrunk { false_claims: pruned.false_claims, ..shrunk })
     }
 
-    /// Where the lengths cannot tell, a DFA saves its sink by starting over after a fault. The model's
-    /// verdicts on longer words decide.
-    fn with_needed_sink(&self, job: &mut Job<'_>, dfa: Dfa, rng: &mut Rng) -> Result<Dfa> {
-        let tight = self.shrinker.with_sink(&dfa);
+    /// Where the lengths cannot tell, a DFA saves a state by starting over after a fault, or after a
+    /// whole word. The model's verdicts on longer words decide.
+    fn without_false_restarts(&self, job: &mut Job<'_>, dfa: Dfa, rng: &mut Rng) -> Result<Dfa> {
+        let mut tight = self.shrinker.tightened(&dfa);
+        let returns = tight.state_ids().any(|state| tight.row(state).contains(&Dfa::INITIAL));
+        if tight != dfa && !returns && !job.oracle.is_specified(0) {
+            tight.set_accepting(Dfa::INITIAL, false);
+            tight = tight.minimized();
+        }
         if tight == dfa || job.options.max_states.is_some_and(|cap| tight.states() > cap) {
             return Ok(dfa);
         }
         let lost = dfa.product(&tight, |loose, tight| loose && !tight)?;
         let longest = (2 * job.domain.longest()).min(*job.oracle.lengths().end());
         let Some(walker) = Walker::new(&lost, 1..=longest) else { return Ok(tight) };
+        // Within the lengths, a word is given up only if nearly all its like are wrong. Beyond, if many are.
+        let enough = if job.domain.walker(&lost).is_some() { 0.1 } else { 0.9 };
         let lost = super::ask(job, 0.3, walker.walks(rng, 100))?;
-        Ok(if lost.accepted_share() < 0.1 { tight } else { dfa })
+        Ok(if lost.accepted_share() < enough { tight } else { dfa })
     }
 
     fn prune(&self, job: &mut Job<'_>, dfa: &Dfa, rng: &mut Rng) -> Result<Pruned> {
