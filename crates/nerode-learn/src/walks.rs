@@ -7,7 +7,7 @@ use nerode_core::{Dfa, StateId, Symbol, Walker};
 use crate::Domain;
 
 /// The share of the walks whose steps are uniform after all, so that each transition gets its turn.
-const STRAYING: f64 = 0.05;
+const STRAYING: f64 = 0.15;
 
 /// Draws words that a DFA accepts. Each step favours the states from which acceptance comes easily.
 #[derive(Clone, Debug)]
@@ -67,5 +67,5 @@ fn walks_are_accepted_and_seldom_stray() {
     let (rng, mut words) = (&mut nerode_core::random::stream(0, "test"), nerode_core::WordBatch::new());
     (0..1000).for_each(|_| words.push_with(|out| walks.draw(rng, out)));
     assert!(words.iter().all(|word| dfa.accepts(word)));
-    assert!((700..970).contains(&words.iter().filter(|&word| word == [0; 8]).count()));
+    assert!((600..900).contains(&words.iter().filter(|&word| word == [0; 8]).count()));
 }

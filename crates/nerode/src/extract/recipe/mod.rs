@@ -23,6 +23,7 @@ use crate::Result;
 const MAX_USER_WORDS: u64 = 50_000;
 /// Where one class is missing, words of this many times the length are tried.
 const LONGER: usize = 4;
+const SHORT_TEST_ROUNDS: usize = 3;
 const PROOF_TIME: Duration = Duration::from_secs(60);
 
 pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
@@ -105,7 +106,14 @@ fn shrink_believably(
     if let Some(narrow) = narrow::improve(job, found, training, &first, rng)? {
         return Ok(narrow);
     }
-    let resampled = shrinking.add_own_walks(job, &first, rng)?;
+    let mut resampled = shrinking.add_own_walks(job, &first, rng)?;
+    // Each round can bring a deeper state within reach of the next.
+    for _ in 0..SHORT_TEST_ROUNDS {
+        if !shrinking.add_short_tests(job)? {
+            break;
+        }
+        resampled = true;
+    }
     if !shrinking.regrow(job, rng) && !resampled {
         return Ok(first);
     }

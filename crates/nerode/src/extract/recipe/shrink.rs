@@ -35,6 +35,8 @@ const OWN_WEIGHT: f64 = 0.4;
 const OWN_ERROR: f64 = 0.01;
 /// With more error, most of it mild, they would only teach the noise.
 const OWN_NOISE: f64 = 0.1;
+const CLEARLY_WORSE: f64 = 1.5;
+const MOST_SHORT_TESTS: usize = 20_000;
 
 /// A frontier with the choice from it.
 pub(super) struct Shrunk {
@@ -124,19 +126,39 @@ impl<'t> Shrinking<'t> {
         let own = own_walks(job, &shrunk.candidates[0], rng)?;
         let error = own.error(&shrunk.candidates[0]);
         let is_noise = error > OWN_NOISE && shrunk.false_claims < error / 2.0;
-        Ok(!is_noise && self.start_over(job, shrunk, &own))
+        Ok(!is_noise && self.start_over(job, shrunk, &own, CLEARLY_WORSE))
+    }
+
+    /// The same with the shortest words that test each transition, where the model is nearly regular. Such
+    /// a model errs on long words, and those must not outvote the plain cases.
+    pub(super) fn add_short_tests(&mut self, job: &mut Job<'_>) -> Result<bool> {
+        let shrunk = self.choose(job);
+        let choice = &shrunk.candidates[0];
+        if choice.states() * choice.symbols().pow(2) > MOST_SHORT_TESTS
+            || self.sample.distance(choice) > NOISY
+        {
+            return Ok(false);
+        }
+        let tests = super::ask(job, 0.5, job.domain.two_steps(choice))?;
+        Ok(self.start_over(job, &shrunk, &tests, 0.0))
     }
 
     /// The same with the rejected walks alone, for a sample whose accepted words are settled.
     pub(super) fn add_false_claims(&mut self, job: &mut Job<'_>, rng: &mut Rng) -> Result<bool> {
         let shrunk = self.choose(job);
         let own = own_walks(job, &shrunk.candidates[0], rng)?;
-        Ok(self.start_over(job, &shrunk, &own.iter().filter(|&(_, log_odds)| log_odds <= 0.0).collect()))
+        Ok(self.start_over(
+            job,
+            &shrunk,
+            &own.iter().filter(|&(_, log_odds)| log_odds <= 0.0).collect(),
+            CLEARLY_WORSE,
+        ))
     }
 
-    fn start_over(&mut self, job: &Job<'_>, shrunk: &Shrunk, words: &Labelled) -> bool {
+    /// Adds `words` if the choice's error on them is over `factor` times that on the sample.
+    fn start_over(&mut self, job: &Job<'_>, shrunk: &Shrunk, words: &Labelled, factor: f64) -> bool {
         let error = words.error(&shrunk.candidates[0]);
-        if error <= 1.5 * self.sample.distance(&shrunk.candidates[0]) {
+        if error <= factor * self.sample.distance(&shrunk.candidates[0]) {
             return false;
         }
         let mut sample = WeightedSample::clone(&self.sample);
