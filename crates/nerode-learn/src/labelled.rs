@@ -29,6 +29,16 @@ impl Labelled {
         Ok(answered.filter(|(word, _)| oracle.is_specified(word.len())).collect())
     }
 
+    /// [`Self::ask_some`] on a `share` of the budget that is left, and on `most` queries at most.
+    pub fn ask_share(
+        oracle: &mut CachedOracle<'_>,
+        share: f64,
+        most: u64,
+        words: WordBatch,
+    ) -> Result<Self, OracleError> {
+        oracle.with_share(share, most, |oracle| Self::ask_some(oracle, words))
+    }
+
     /// The words that the model has answered, from the `first`th on.
     pub fn history<'a>(
         oracle: &'a CachedOracle<'_>,

@@ -84,8 +84,7 @@ pub fn discover(
     share: f64,
     rng: &mut Rng,
 ) -> Result<Found, OracleError> {
-    let mut ask =
-        |words: WordBatch| oracle.with_share(share / 6.0, u64::MAX, |o| Labelled::ask_some(o, words));
+    let mut ask = |words: WordBatch| Labelled::ask_share(oracle, share / 6.0, u64::MAX, words);
     let accepted_share = ask(domain.uniform(rng, FIRST_LOOK))?.accepted_share();
     ask(domain.shortest(FIRST_LOOK))?;
     let sparse = accepted_share.min(1.0 - accepted_share) < RARE;

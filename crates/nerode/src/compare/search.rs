@@ -125,7 +125,7 @@ pub(super) fn around(domain: &Domain, found: &Found, dfa: &Dfa, rng: &mut Rng) -
 }
 
 fn ask(oracle: &mut CachedOracle<'_>, share: f64, words: WordBatch) -> Result<Labelled> {
-    Ok(oracle.with_share(share, MAX_QUERIES_A_PHASE, |oracle| Labelled::ask_some(oracle, words))?)
+    Ok(Labelled::ask_share(oracle, share, MAX_QUERIES_A_PHASE, words)?)
 }
 
 /// The certificate's draws. Words that a property accepts cannot break it, so those are not drawn.

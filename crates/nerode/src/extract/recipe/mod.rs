@@ -29,7 +29,7 @@ const PROOF_TIME: Duration = Duration::from_secs(60);
 pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
     let rng = &mut random::stream(job.options.run.seed, "extract");
     let user = job.words.as_ref().map(|words| words.seen.clone()).unwrap_or_default();
-    let user = job.oracle.with_share(0.3, MAX_USER_WORDS, |oracle| Labelled::ask_some(oracle, user))?;
+    let user = Labelled::ask_share(&mut job.oracle, 0.3, MAX_USER_WORDS, user)?;
     let found = find_both_classes(job, rng)?;
     let domain = job.domain.clone();
     let mut learned = Learned::new(job, &domain, &found, &user, rng)?;
@@ -56,7 +56,7 @@ pub(super) fn run(job: &mut Job<'_>) -> Result<Outcome> {
 
 /// Asks about as many of `words` as a `share` of the budget allows.
 fn ask(job: &mut Job<'_>, share: f64, words: WordBatch) -> Result<Labelled> {
-    Ok(job.oracle.with_share(share, u64::MAX, |oracle| Labelled::ask_some(oracle, words))?)
+    Ok(Labelled::ask_share(&mut job.oracle, share, u64::MAX, words)?)
 }
 
 /// Where one class is missing and the user set no length, longer words are tried, and kept if they help.
